@@ -1,0 +1,65 @@
+"""Run independent tasks on this machine's cores or on a Dask cluster, into a run folder."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import Any
+
+import pandas as pd
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from .folder import RunFolder
+
+Task = Callable[[], pd.DataFrame]
+
+
+def run_in_memory(tasks: Sequence[Task], *, jobs: int = 1) -> pd.DataFrame:
+    """Run the tasks quietly and join their tables, storing nothing."""
+    tables = dict(_on_cores(dict(enumerate(tasks)), jobs))
+    return pd.concat([tables[number] for number in sorted(tables)], ignore_index=True)
+
+
+def run_into(
+    folder: RunFolder,
+    settings: dict[str, Any],
+    tasks: Sequence[Task],
+    *,
+    jobs: int = -1,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Run the tasks that the folder lacks, with a progress bar, and return the whole table."""
+    pending = {number: tasks[number] for number in folder.open(settings, len(tasks))}
+    if pending:
+        results = _on_cluster(pending, scheduler) if scheduler else _on_cores(pending, jobs)
+        for number, table in tqdm(results, total=len(tasks), initial=len(tasks) - len(pending)):
+            folder.add(number, table)
+    folder.finish()
+    return folder.read_table()
+
+
+def _numbered(number: int, task: Task) -> tuple[int, pd.DataFrame]:
+    with threadpool_limits(1):  # Sums then have one order, however many cores there are.
+        return number, task()
+
+
+def _on_cores(tasks: Mapping[int, Task], jobs: int) -> Iterator[tuple[int, pd.DataFrame]]:
+    parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    try:
+        yield from parallel(delayed(_numbered)(*item) for item in tasks.items())
+    except BrokenExecutor as error:
+        raise OSError("A worker process was lost. Run the same command to resume.") from error
+
+
+def _on_cluster(tasks: Mapping[int, Task], address: str) -> Iterator[tuple[int, pd.DataFrame]]:
+    """Each task carries its data, so workers need no disk and any can redo a lost one's work."""
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise ValueError('A scheduler needs the dask extra: pip install ".[dask]"') from error
+
+    with Client(address, timeout=10) as client:
+        futures = [client.submit(_numbered, *item, pure=False) for item in tasks.items()]
+        for future in as_completed(futures):
+            yield future.result()
+            future.release()

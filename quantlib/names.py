@@ -1,0 +1,18 @@
+"""One message for every misspelt name."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def resolve_name(name: str, valid: Iterable[str], kind: str) -> str:
+    """Return the valid name that `name` spells in any letter case, or raise with the nearest."""
+    valid = list(valid)
+    if name in valid:
+        return name
+    by_folded = {candidate.casefold(): candidate for candidate in valid}
+    folded = name.strip().casefold()
+    if folded in by_folded:
+        return by_folded[folded]
+    nearest = get_close_matches(folded, by_folded, n=3, cutoff=0)
+    suggestions = ", ".join(repr(by_folded[candidate]) for candidate in nearest)
+    raise ValueError(f"There is no {kind} {name!r}. Nearest: {suggestions}.")

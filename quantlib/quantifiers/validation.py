@@ -1,0 +1,91 @@
+"""Checks on labels, columns and numbers, made once where they enter a quantifier."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+
+def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the sorted classes, each row's position among them, and the rows per class."""
+    # NumPy would turn the NaN in a list of strings into the word "nan".
+    labels = pd.DataFrame(y).to_numpy() if isinstance(y, list | tuple) and y else np.asarray(y)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1 or not len(labels):
+        raise ValueError(f"y must hold one label per row, but has shape {labels.shape}.")
+    codes, classes = pd.factorize(labels, sort=True)
+    if codes.min() < 0 or np.inf in classes.tolist() or -np.inf in classes.tolist():
+        row = pd.Series(labels).replace([np.inf, -np.inf], np.nan).isna().argmax()
+        raise ValueError(f"y has a NaN, missing or infinite label at row {row}.")
+    counts = np.bincount(codes)
+    if len(classes) < 2:
+        raise ValueError(f"Training needs two classes, but y has only class {classes.item(0)!r}.")
+    if counts.min() < 2:
+        rare = classes.item(counts.argmin())
+        raise ValueError(f"Class {rare!r} has one training row; every class needs at least two.")
+    return classes, codes, counts
+
+
+def count_rows(X: Any) -> int:
+    """Count the rows of an array, frame, sparse matrix or list, refusing none at all."""
+    shape = X.shape if hasattr(X, "shape") else () if np.isscalar(X) else (len(X),)
+    if not shape:
+        raise ValueError("X must hold one row per example, but is a single value.")
+    if not shape[0]:
+        raise ValueError("X is empty: it needs at least one row.")
+    return int(shape[0])
+
+
+def align_columns(X: Any, names: np.ndarray | None) -> Any:
+    """Put a frame's columns in the training order, so that none is ever read by position."""
+    if names is None or not isinstance(X, pd.DataFrame) or list(X.columns) == list(names):
+        return X
+    missing = [name for name in names if name not in X.columns]
+    unseen = [name for name in X.columns if name not in set(names)]
+    if missing or unseen or X.columns.has_duplicates:
+        raise ValueError(
+            f"X's columns must be those of training, each once: missing {missing}, new {unseen}."
+        )
+    return X[list(names)]
+
+
+def finite_matrix(X: Any, what: str) -> np.ndarray:
+    """Convert X to floats of shape (rows, columns), saying where one is NaN or infinite."""
+    if sparse.issparse(X):
+        raise ValueError(f"The {what} must be dense, not sparse: pass X.toarray().")
+    try:
+        is_pandas = isinstance(X, pd.DataFrame | pd.Series)
+        values = X.to_numpy(float, na_value=np.nan) if is_pandas else np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The {what} must be numbers: {error}.") from error
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2 or not values.size:
+        raise ValueError(f"The {what} must be a table with columns, not of shape {values.shape}.")
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        name = X.columns[column] if isinstance(X, pd.DataFrame) else int(column)
+        raise ValueError(f"The {what} have NaN or infinity at row {row}, column {name!r}.")
+    return values
+
+
+def check_probabilities(scores: np.ndarray) -> None:
+    """Refuse scores outside [0, 1], and rows of several scores that do not sum to 1."""
+    if scores.min() < 0 or scores.max() > 1 + 1e-12:
+        row, column = np.argwhere((scores < 0) | (scores > 1 + 1e-12))[0]
+        raise ValueError(
+            f"This method needs probabilities in [0, 1], but row {row} has {scores[row, column]}."
+        )
+    if scores.shape[1] > 1:
+        excess = np.abs(scores @ np.ones(scores.shape[1]) - 1)
+        if excess.max() > 0.05:  # Leaves room for probabilities saved with two decimals.
+            raise ValueError(f"The probabilities in row {excess.argmax()} do not sum to 1.")
+
+
+def check_at_least_two(value: Any, name: str) -> None:
+    """Refuse a number of bins or folds that is not a whole number from 2 up."""
+    if not isinstance(value, Integral) or int(value) < 2:
+        raise ValueError(f"{name} must be a whole number of at least 2, not {value!r}.")
