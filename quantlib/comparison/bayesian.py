@@ -1,0 +1,152 @@
+"""The three tests. They take errors, where lower is better, and return baycomp's posteriors."""
+
+from typing import Any
+
+import numpy as np
+from baycomp import CorrelatedTTest, SignedRankTest, multiple, single
+
+from .hierarchical import GibbsHierarchicalTest, HierarchicalPosterior
+from .stan import sample_with_stan
+
+SMALLEST = 1e-15  # Stands in for a rope or ρ of zero, which baycomp treats apart or divides by.
+
+
+def correlated_t_test(
+    errors_first: Any, errors_second: Any, *, rho: float, rope: float = 0.01
+) -> single.Posterior:
+    """Compare two methods on one data set.
+
+    Parameters
+    ----------
+    errors_first, errors_second : array-like of shape (n_observations,)
+        Paired errors.
+    rho : float
+        The correlation between observations, in [0, 1). For random splits, take the share of
+        rows in the test part; for k-fold cross-validation, 1/k.
+    rope : float
+        Differences smaller than this are of no practical interest.
+
+    Returns
+    -------
+    baycomp.single.Posterior
+        Its `probs()` are those of (first better, rope, second better).
+
+    Examples
+    --------
+    >>> posterior = correlated_t_test([0.10, 0.12, 0.11], [0.20, 0.19, 0.22], rho=0.3)
+    >>> bool(posterior.probs()[0] > 0.95)
+    True
+    """
+    first, second = _as_scores(errors_first, errors_second, rope, rho, ["observations"])
+    runs = max(rho, SMALLEST) * len(first)
+    statistics = CorrelatedTTest.compute_statistics(first, second, runs)
+    return single.Posterior(*statistics, max(rope, SMALLEST), -first.mean(), -second.mean())
+
+
+def hierarchical_test(
+    errors_first: Any,
+    errors_second: Any,
+    *,
+    rho: float,
+    rope: float = 0.01,
+    engine: str = "gibbs",
+    random_state: int | None = None,
+) -> multiple.Posterior:
+    """Compare two methods over many data sets, by baycomp's hierarchical model.
+
+    Parameters
+    ----------
+    errors_first, errors_second : array-like of shape (n_datasets, n_observations)
+        Paired errors.
+    rho, rope
+        See :func:`correlated_t_test`.
+    engine : {"gibbs", "stan"}
+        "gibbs" samples from each data set's mean and sum of squares. "stan" runs baycomp's
+        own sampler, and needs the `stan` extra.
+    random_state : int, optional
+        Seed of the sampler.
+
+    Returns
+    -------
+    baycomp.multiple.Posterior
+        Its `probs()` are the shares of draws in which (first better, rope, second better) is
+        the likeliest outcome on a new data set. From "gibbs" it is a
+        :class:`HierarchicalPosterior`, with diagnostics.
+
+    Examples
+    --------
+    >>> errors = np.random.default_rng(0).normal(0.1, 0.002, size=(2, 10, 20))
+    >>> int(np.argmax(hierarchical_test(*errors, rho=0.3, random_state=0).probs()))  # The rope.
+    1
+    """
+    if engine not in ("gibbs", "stan"):
+        raise ValueError(f'engine must be "gibbs" or "stan", not {engine!r}.')
+    first, second = _as_scores(errors_first, errors_second, rope, rho, ["data sets", "observations"])
+    differences, rope = second - first, max(rope, SMALLEST)
+    rounding = 1e-12 * max(np.abs(first).max(), np.abs(second).max())
+    if np.ptp(differences) <= rounding:
+        return HierarchicalPosterior.certain(differences.mean(), rope)
+    # The model needs some variance in every data set. baycomp supplies that of uniform noise
+    # across the rope, but forgets the constant; here the constant stays.
+    ramp = np.linspace(-1, 1, differences.shape[1])
+    spread = max(rope, 1e-3 * np.ptp(differences)) / np.sqrt(3)
+    differences[np.ptp(differences, axis=1) <= rounding] += spread * ramp / ramp.std()
+    runs = max(rho, SMALLEST) * differences.shape[1]
+    if engine == "stan":
+        return multiple.Posterior(sample_with_stan(differences, rope, runs, random_state))
+    zeros = np.zeros_like(differences)
+    return GibbsHierarchicalTest(zeros, differences, rope, runs=runs, random_state=random_state)
+
+
+def signed_rank_test(
+    errors_first: Any, errors_second: Any, *, rope: float = 0.01, random_state: int | None = None
+) -> multiple.Posterior:
+    """Compare two methods that have one error for each data set, by baycomp's signed-rank test.
+
+    Examples
+    --------
+    >>> errors = np.linspace(0.1, 0.2, 12)
+    >>> bool(signed_rank_test(errors, errors + 0.05, random_state=0).probs()[0] > 0.99)
+    True
+    """
+    first, second = _as_scores(errors_first, errors_second, rope, 0, ["data sets"])
+    return _MatrixSignedRankTest(first, second, max(rope, SMALLEST), random_state=random_state)
+
+
+class _MatrixSignedRankTest(SignedRankTest):
+    """baycomp's test, with its loop over the draws written as matrix products."""
+
+    @classmethod
+    def sample(
+        cls, x: np.ndarray, y: np.ndarray, rope: float, *, nsamples: int, random_state: int | None
+    ) -> np.ndarray:
+        differences = np.append(0, y - x)  # The prior is half an observation of no difference.
+        concentration = np.append(0.5, np.ones(len(x)))
+        weights = np.random.default_rng(random_state).dirichlet(concentration, nsamples)
+        midpoints = (differences + differences[:, None]) / 2
+        left, right = (
+            np.vecdot(weights @ np.heaviside(side * midpoints - rope, 0.5), weights)
+            for side in (-1, 1)
+        )
+        return np.column_stack([left, 1 - left - right, right])
+
+
+def _as_scores(
+    errors_first: Any, errors_second: Any, rope: float, rho: float, axes: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Check the input, and negate it: baycomp takes scores, where higher is better."""
+    first, second = np.asarray(errors_first, dtype=float), np.asarray(errors_second, dtype=float)
+    if first.shape != second.shape or first.ndim != len(axes):
+        raise ValueError(
+            f"Both errors must have one shape, ({', '.join(axes)}), "
+            f"but have {first.shape} and {second.shape}."
+        )
+    if min(first.shape) < 2:
+        raise ValueError(f"The test needs at least two {axes[np.argmin(first.shape)]}.")
+    if not (finite := np.isfinite(first + second)).all():
+        raise ValueError(f"The errors have NaN or infinity at {np.argwhere(~finite)[0].tolist()}.")
+    if not 0 <= rho < 1:
+        raise ValueError(f"rho must lie in [0, 1), not {rho}.")
+    if not 0 <= rope < np.inf:
+        raise ValueError(f"rope must be zero or more, not {rope}.")
+    return -first, -second

@@ -1,0 +1,12 @@
+"""The ROC curve, its hull, the AUC and the H-measure."""
+
+from .bootstrap import Interval, h_difference_interval, h_interval
+from .curve import RocCurve
+from .hull import Hull
+from .inputs import cost_distribution
+from .measures import h_measure, h_scorer, roc_summary
+
+__all__ = [
+    "Hull", "Interval", "RocCurve", "cost_distribution", "h_difference_interval", "h_interval",
+    "h_measure", "h_scorer", "roc_summary",
+]  # fmt: skip

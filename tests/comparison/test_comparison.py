@@ -1,0 +1,119 @@
+"""hierarchical_from_stan.json holds generated inputs, run through baycomp 1.0.3 with Stan."""
+
+import asyncio
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+import baycomp
+import numpy as np
+import pytest
+from scipy import stats
+
+from quantlib import correlated_t_test, hierarchical_test, signed_rank_test
+from quantlib.comparison import ConvergenceWarning, hierarchical
+
+REFERENCE = json.loads(Path(__file__).with_name("hierarchical_from_stan.json").read_text())
+ERRORS = np.random.default_rng(0).uniform(0.1, 0.2, (6, 7))
+
+
+def run(case, **options):
+    errors = case["errors_first"], case["errors_second"]
+    posterior = hierarchical_test(*errors, rho=case["rho"], rope=case["rope"], **options)
+    assert isinstance(posterior, baycomp.multiple.Posterior)
+    expected = [case["p_first_better"], case["p_rope"], case["p_second_better"]]
+    assert posterior.probs() == pytest.approx(expected, abs=0.02)
+    return posterior
+
+
+@pytest.mark.parametrize("case", REFERENCE, ids=lambda case: case["name"])
+def test_gibbs_agrees_with_stan(case):
+    posterior = run(case, random_state=0)
+    assert posterior.monte_carlo_error <= 0.005
+    assert posterior.r_hat < 1.05
+    assert posterior.ess > 1000
+
+
+@pytest.mark.skipif(find_spec("stan") is None, reason="needs the stan extra")
+def test_stan_runs_under_an_event_loop_and_leaves_no_file(tmp_path, monkeypatch):
+    async def as_in_a_notebook():
+        run(REFERENCE[2], engine="stan", random_state=0)
+
+    monkeypatch.chdir(tmp_path)
+    asyncio.run(as_in_a_notebook())
+    assert not list(tmp_path.iterdir())
+
+
+def test_gibbs_agrees_with_numerical_integration():
+    rng = np.random.default_rng(1)
+    n, rho, rope = 10, 0.2, 0.01
+    d = rng.normal(rng.normal(0.008, 0.012, (8, 1)), 0.01, (8, n))
+    # With σᵢ integrated out, a data set's likelihood is Student's t about its mean.
+    delta = np.linspace(-0.1, 0.1, 801)
+    scale = np.sqrt(n * d.var(axis=1) / (1 - rho) / (n - 2) * (1 + (n - 1) * rho) / n)
+    likelihoods = stats.t.pdf((delta[:, None] - d.mean(axis=1)) / scale, n - 2)
+    edges = np.r_[delta - 1.25e-4, delta[-1] + 1.25e-4]
+    delta0 = delta[np.abs(delta) <= np.abs(d).max()]
+    offsets = np.arange(-800.5, 801) * 2.5e-4
+    cells = np.rint((edges - delta0[:, None] - offsets[0]) / 2.5e-4).astype(int)
+    a, b = np.meshgrid(np.linspace(1.025, 1.975, 20), np.linspace(0.01225, 0.09775, 20))
+    mass = np.zeros(3)
+    for excess in np.geomspace(0.02, 800, 16):
+        prior = excess * stats.gamma.pdf(excess, a, scale=1 / b).mean()
+        for sigma0 in np.geomspace(1e-4, 0.1, 90):
+            student = stats.t(1 + excess, scale=sigma0)
+            weight = (np.diff(student.cdf(offsets)[cells]) @ likelihoods).prod(axis=1)
+            left, right = student.cdf(-rope - delta0), student.sf(rope - delta0)
+            winner = np.argmax([left, 1 - left - right, right], axis=0)
+            mass += prior * sigma0 * np.bincount(winner, weight, 3)
+    posterior = hierarchical_test(d, 0 * d, rho=rho, random_state=0)
+    assert posterior.probs() == pytest.approx(mass / mass.sum(), abs=3 * posterior.monte_carlo_error)
+
+
+def test_short_chains_are_reported(monkeypatch):
+    for name, value in [("WARM_UP", 1), ("BATCH", 4), ("MAX_BATCHES", 1)]:
+        monkeypatch.setattr(hierarchical, name, value)
+    with pytest.warns(ConvergenceWarning, match="R-hat"):
+        hierarchical_test(ERRORS, ERRORS[::-1], rho=0.1, random_state=0)
+
+
+def test_t_test_follows_nadeau_and_bengio():
+    first, second = ERRORS[:2]
+    d = first - second
+    student = stats.t(6, d.mean(), d.std(ddof=1) * np.sqrt(1 / 7 + 0.3 / 0.7))
+    expected = np.diff([0, student.cdf(-0.01), student.cdf(0.01), 1])
+    assert correlated_t_test(first, second, rho=0.3).probs() == pytest.approx(expected)
+    assert correlated_t_test(first, second, rho=0, rope=0).probs()[1] == pytest.approx(0, abs=1e-9)
+
+
+def test_signed_rank_test_agrees_with_baycomp():
+    first, second = ERRORS[:3].ravel(), ERRORS[3:].ravel()
+    expected = baycomp.SignedRankTest.probs(-first, -second, 0.02, random_state=0)
+    ours = signed_rank_test(first, second, rope=0.02, random_state=0).probs()
+    assert ours == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(0, [0, 1, 0]), (0.05, [1, 0, 0]), (-0.05, [0, 0, 1])])
+def test_constant_differences(gap, expected):
+    assert correlated_t_test(ERRORS[0], ERRORS[0] + gap, rho=0.1).probs() == pytest.approx(expected)
+    for engine in ("gibbs", "stan"):
+        posterior = hierarchical_test(ERRORS, ERRORS + gap, rho=0.1, engine=engine)
+        assert posterior.probs() == pytest.approx(expected)
+    gaps = gap + np.arange(6)[:, None] / 5000
+    posterior = hierarchical_test(ERRORS, ERRORS + gaps, rho=0.1, random_state=0)
+    assert posterior.probs() == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("second", "options", "message"),
+    [
+        (np.where(ERRORS > 0.19, np.nan, ERRORS), {}, "NaN"),
+        (ERRORS[:, :3], {}, "one shape"),
+        (ERRORS, {"rho": 1}, "rho"),
+        (ERRORS, {"rope": -1}, "rope"),
+        (ERRORS, {"engine": "jags"}, "engine"),
+    ],
+)
+def test_bad_input(second, options, message):
+    with pytest.raises(ValueError, match=message):
+        hierarchical_test(ERRORS, second, **{"rho": 0.1} | options)
