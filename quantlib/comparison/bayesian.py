@@ -81,7 +81,9 @@ def hierarchical_test(
     """
     if engine not in ("gibbs", "stan"):
         raise ValueError(f'engine must be "gibbs" or "stan", not {engine!r}.')
-    first, second = _as_scores(errors_first, errors_second, rope, rho, ["data sets", "observations"])
+    first, second = _as_scores(
+        errors_first, errors_second, rope, rho, ["data sets", "observations"]
+    )
     differences, rope = second - first, max(rope, SMALLEST)
     rounding = 1e-12 * max(np.abs(first).max(), np.abs(second).max())
     if np.ptp(differences) <= rounding:

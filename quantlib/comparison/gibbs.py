@@ -33,7 +33,9 @@ class Chains:
         self.sigma0 = among * np.exp(rng.uniform(-2, 1, (N_CHAINS, 1)))
         self.nu = 1 + np.exp(rng.uniform(-1, 5, (N_CHAINS, 1)))
         self.lambdas = np.ones((N_CHAINS, n_datasets))
-        self.variances = np.tile(np.minimum(self.scatter / self.n, self.max_sigma**2), (N_CHAINS, 1))
+        self.variances = np.tile(
+            np.minimum(self.scatter / self.n, self.max_sigma**2), (N_CHAINS, 1)
+        )
 
     def draw(self, n_draws: int, thin: int = 2) -> np.ndarray:
         """Advance, and return δ₀, σ₀ and ν, with shape (3, chains, draws)."""

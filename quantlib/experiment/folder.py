@@ -24,9 +24,9 @@ def package_versions() -> dict[str, str]:
 class RunFolder:
     """Reads and writes one run. Until it is finished, its parts wait in `unfinished/`."""
 
-    def __init__(self, path: str | Path, table_name: str = "estimates") -> None:
+    def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        self._table = self.path / f"{table_name}.csv.gz"
+        self._table = self.path / "estimates.csv.gz"
         self._parts = self.path / "unfinished"
 
     @property

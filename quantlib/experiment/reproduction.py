@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from quantlib.datasets import describe_datasets, load_dataset, resolve_dataset
+from quantlib.datasets import describe_datasets, resolve_dataset
 from quantlib.names import resolve_name
 
 from .folder import RunFolder
 from .protocols import PAPER_METHODS, PROTOCOLS, Protocol, get_protocol
 from .runner import Task, run_in_memory
-from .split import resolve_method, run_split
+from .split import estimate_bags, resolve_method, split_tasks
 
 STORED = Path(__file__).parent / "stored"
 KEYS = ["dataset", "repetition", "bag"]
@@ -56,12 +56,8 @@ class Plan:
 
     def tasks(self) -> list[Task]:
         """Load the data, and make a task of each split."""
-        data = {name: load_dataset(name) for name in self.datasets}
-        return [
-            partial(run_split, self.methods, name, X, y, self.protocol, self.seed, repetition)
-            for name, (X, y) in data.items()
-            for repetition in range(self.protocol.repetitions)
-        ]
+        analyse = partial(estimate_bags, self.methods)
+        return split_tasks(analyse, self.datasets, self.protocol, self.seed)
 
     def run(self, *, jobs: int = 1) -> pd.DataFrame:
         """Compute the estimates without storing them."""

@@ -1,5 +1,6 @@
 """Run independent tasks on this machine's cores or on a Dask cluster, into a run folder."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -8,6 +9,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
+
+from quantlib.quantifiers import IndistinguishableClassesWarning
 
 from .folder import RunFolder
 
@@ -39,7 +42,10 @@ def run_into(
 
 
 def _numbered(number: int, task: Task) -> tuple[int, pd.DataFrame]:
-    with threadpool_limits(1):  # Sums then have one order, however many cores there are.
+    # With one thread, sums have one order however many cores there are. And over hundreds of
+    # tasks, a useless classifier is a result to record, not something to warn about.
+    quiet = warnings.catch_warnings(action="ignore", category=IndistinguishableClassesWarning)
+    with threadpool_limits(1), quiet:
         return number, task()
 
 

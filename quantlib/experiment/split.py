@@ -1,8 +1,7 @@
 """One split of one data set: its bags, its forest, and every method's estimates."""
 
-import warnings
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 from zlib import crc32
 
@@ -10,11 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
+from quantlib.datasets import load_dataset
 from quantlib.names import resolve_name
 from quantlib.quantifiers import (
     METHODS,
     AutoQuantifier,
-    IndistinguishableClassesWarning,
     ScoreQuantifier,
     draw_bags,
 )
@@ -124,22 +123,42 @@ class Split:
         quantifier = METHODS[name]()
         if hasattr(quantifier, "n_bins"):
             quantifier.set_params(n_bins=self.protocol.bins)
-        with warnings.catch_warnings(action="ignore", category=IndistinguishableClassesWarning):
-            if isinstance(quantifier, ScoreQuantifier):
-                quantifier.set_params(estimator="precomputed")
-                usual = "stack" if name == "AutoQuantifier" else "forest"
-                training, pool = self.scores(source or usual, for_rates=name == "AC")
-            else:
-                training, pool = self.X_train, self.X_test
-            return quantifier.fit(training, self.y_train).predict_bags(pool, self.bags)[:, 1]
+        training, pool = self.X_train, self.X_test
+        if isinstance(quantifier, ScoreQuantifier):
+            quantifier.set_params(estimator="precomputed")
+            usual = "stack" if name == "AutoQuantifier" else "forest"
+            training, pool = self.scores(source or usual, for_rates=name == "AC")
+        return quantifier.fit(training, self.y_train).predict_bags(pool, self.bags)[:, 1]
+
+    def error(self, estimates: np.ndarray) -> float:
+        """Return the mean absolute error of estimates of the bags' positive shares."""
+        return float(np.abs(estimates - self.true).mean())
 
 
-def run_split(methods: Sequence[str], *arguments: Any) -> pd.DataFrame:
-    """Tabulate `Split(*arguments)`: a row per bag, with the chosen forest in `attrs`."""
+def split_tasks(
+    analyse: Callable[[Split], pd.DataFrame], datasets: Sequence[str], protocol: Protocol, seed: int
+) -> list[Callable[[], pd.DataFrame]]:
+    """Load the data sets, and make a task that analyses each of their splits."""
+    data = {name: load_dataset(name) for name in datasets}
+    return [
+        partial(_analyse_split, analyse, name, X, y, protocol, seed, repetition)
+        for name, (X, y) in data.items()
+        for repetition in range(protocol.repetitions)
+    ]
+
+
+def _analyse_split(analyse: Callable[[Split], pd.DataFrame], *arguments: Any) -> pd.DataFrame:
     split = Split(*arguments)
-    place = {"dataset": split.dataset, "repetition": split.repetition}
-    estimates = {method: split.estimate(method) for method in methods}
-    table = pd.DataFrame(place | {"bag": range(len(split.true)), "true": split.true} | estimates)
+    table = analyse(split)
+    table.insert(0, "dataset", split.dataset)
+    table.insert(1, "repetition", split.repetition)
     if "search" in vars(split):
+        place = {"dataset": split.dataset, "repetition": split.repetition}
         table.attrs["forests"] = [place | split.search[0]._asdict()]
     return table
+
+
+def estimate_bags(methods: Sequence[str], split: Split) -> pd.DataFrame:
+    """Tabulate each bag's true share, and each method's estimate of it."""
+    estimates = {method: split.estimate(method) for method in methods}
+    return pd.DataFrame({"bag": range(len(split.true)), "true": split.true} | estimates)

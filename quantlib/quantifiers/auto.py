@@ -25,8 +25,8 @@ class AutoQuantifier(ScoreQuantifier):
     Parameters
     ----------
     estimator : classifier, "precomputed" or None
-        None is a stack of logistic regression, an RBF SVM and gradient boosting, for dense or
-        sparse numeric features. For the rest, see :class:`ScoreQuantifier`.
+        None is a stack of two logistic regressions, two kernel machines and gradient boosting,
+        for dense or sparse numeric features. For the rest, see :class:`ScoreQuantifier`.
     cv : int, splitter or None
         None is ten folds, or five above 1,200 rows.
     random_state : int or None

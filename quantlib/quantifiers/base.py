@@ -34,7 +34,7 @@ class Quantifier(BaseEstimator, ABC):
         Each class as the method sees it: its rates, its histogram or its mean distances.
     """
 
-    _two_classes_only = False
+    two_classes_only = False
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn what each class looks like from labelled rows."""
@@ -42,7 +42,7 @@ class Quantifier(BaseEstimator, ABC):
         self.classes_, self._labels, self._counts = encode_labels(y)
         if count_rows(X) != len(self._labels):
             raise ValueError(f"X has {count_rows(X)} rows, but y has {len(self._labels)}.")
-        if self._two_classes_only and len(self.classes_) > 2:
+        if self.two_classes_only and len(self.classes_) > 2:
             raise ValueError(
                 f"{type(self).__name__} is defined for two classes, but y has "
                 f"{len(self.classes_)}. EDy, HDy and AutoQuantifier take any number."

@@ -117,7 +117,7 @@ class MedianSweep(ScoreQuantifier):
     array([0.25, 0.75])
     """
 
-    _two_classes_only = True
+    two_classes_only = True
     _needs_probabilities = False
 
     def _learn(self, values: np.ndarray) -> np.ndarray:

@@ -91,7 +91,7 @@ class CvMy(EDy):
     array([0.25, 0.75])
     """
 
-    _two_classes_only = True
+    two_classes_only = True
 
     # A joint rank is a rank among the training scores plus a rank among the bag's. Both rise
     # with the score, so each mean distance is the sum of two: the first is the same for all

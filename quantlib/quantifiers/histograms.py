@@ -146,7 +146,7 @@ class DyS(_Histograms, ScoreQuantifier):
     array([0.25, 0.75])
     """
 
-    _two_classes_only = True
+    two_classes_only = True
 
     def __init__(
         self, estimator: Any = None, *, n_bins: int = 8, cv: Any = 10, random_state: Any = 0

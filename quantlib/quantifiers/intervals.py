@@ -28,14 +28,16 @@ def share_intervals(
         terms = noise_weights(mixtures, moments.counts, len(evidence)) * variances[k]
         variance = terms.sum(axis=1)
         freedom = variance**2 / (terms**2 / (moments.counts - 1)).sum(axis=1)  # Satterthwaite.
-        accepted = candidates[_p_values(readings[k], candidates, variance, freedom) >= 1 - level]
-        intervals[k] = accepted[0], accepted[-1]
+        p_values = _p_values(readings[k], candidates, variance, freedom)
+        for end, inwards in enumerate([slice(None), slice(None, None, -1)]):
+            rising = np.maximum.accumulate(p_values[inwards])
+            intervals[k, end] = np.interp(1 - level, rising, candidates[inwards])
     return intervals
 
 
 def _candidates(reading: float) -> np.ndarray:
-    """Spread shares over [0, 1], each 1% further from the reading than the one before."""
-    steps = np.geomspace(1e-6, 1, 1400)
+    """Spread shares over [0, 1], each 6% further from the reading than the one before."""
+    steps = np.geomspace(1e-6, 1, 240)
     return np.unique(np.clip(np.clip(reading, 0, 1) + np.concatenate([-steps, [0], steps]), 0, 1))
 
 

@@ -67,7 +67,9 @@ def test_gibbs_agrees_with_numerical_integration():
             winner = np.argmax([left, 1 - left - right, right], axis=0)
             mass += prior * sigma0 * np.bincount(winner, weight, 3)
     posterior = hierarchical_test(d, 0 * d, rho=rho, random_state=0)
-    assert posterior.probs() == pytest.approx(mass / mass.sum(), abs=3 * posterior.monte_carlo_error)
+    assert posterior.probs() == pytest.approx(
+        mass / mass.sum(), abs=3 * posterior.monte_carlo_error
+    )
 
 
 def test_short_chains_are_reported(monkeypatch):
@@ -93,7 +95,9 @@ def test_signed_rank_test_agrees_with_baycomp():
     assert ours == pytest.approx(expected, abs=0.01)
 
 
-@pytest.mark.parametrize(("gap", "expected"), [(0, [0, 1, 0]), (0.05, [1, 0, 0]), (-0.05, [0, 0, 1])])
+@pytest.mark.parametrize(
+    ("gap", "expected"), [(0, [0, 1, 0]), (0.05, [1, 0, 0]), (-0.05, [0, 0, 1])]
+)
 def test_constant_differences(gap, expected):
     assert correlated_t_test(ERRORS[0], ERRORS[0] + gap, rho=0.1).probs() == pytest.approx(expected)
     for engine in ("gibbs", "stan"):

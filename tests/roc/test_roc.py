@@ -86,7 +86,11 @@ def test_the_auc_is_a_loss_under_its_own_cost_weights(seed):
 def test_labels_of_any_kind_and_no_flipping():
     y, scores, _ = problem(4)
     words = np.array(["spam", "ham"])[y]
-    for labels, options in [(y == 1, {}), (2 * y - 1, {}), (pd.Series(words), {"pos_label": "ham"})]:
+    for labels, options in [
+        (y == 1, {}),
+        (2 * y - 1, {}),
+        (pd.Series(words), {"pos_label": "ham"}),
+    ]:
         assert h_measure(labels, list(scores), **options) == h_measure(y, scores)
     assert h_measure(y, -y) == 0
 

@@ -1,0 +1,20 @@
+"""Table III by split, sampled by Stan, as a check on the default sampler."""
+
+from functools import partial
+
+import pandas as pd
+
+from ..evidence import Evidence, paper_pairs
+from ..runner import Task
+
+
+def tasks(protocol: str, seed: int) -> list[Task]:
+    """Make a task of each pair of methods."""
+    evidence = Evidence.load(protocol)
+    return [partial(_run_pair, evidence, *pair, seed) for pair in paper_pairs()]
+
+
+def _run_pair(evidence: Evidence, first: str, second: str, seed: int) -> pd.DataFrame:
+    posterior = evidence.posterior(first, second, "by split", engine="stan", random_state=seed)
+    columns = ["first", "second", "p_first_better", "p_rope", "p_second_better"]
+    return pd.DataFrame([[first, second, *posterior.probs()]], columns=columns)
