@@ -1,48 +1,40 @@
-from .comparison import (
-    correlated_t_test as correlated_t_test,
-    hierarchical_test as hierarchical_test,
-    signed_rank_test as signed_rank_test,
-)
-from .datasets import (
-    describe_datasets as describe_datasets,
-    load_dataset as load_dataset,
-    load_published as load_published,
-)
+from .comparison import correlated_t_test as correlated_t_test
+from .comparison import hierarchical_test as hierarchical_test
+from .comparison import signed_rank_test as signed_rank_test
+from .datasets import describe_datasets as describe_datasets
+from .datasets import load_dataset as load_dataset
+from .datasets import load_published as load_published
 from .experiment import (
     load_results as load_results,
 )
-from .quantifiers import (
-    AC as AC,
-    CC as CC,
-    EDX as EDX,
-    EMQ as EMQ,
-    HDX as HDX,
-    PAC as PAC,
-    PCC as PCC,
-    AutoQuantifier as AutoQuantifier,
-    BagScorer as BagScorer,
-    CvMy as CvMy,
-    DyS as DyS,
-    EDy as EDy,
-    HDy as HDy,
-    IndistinguishableClassesWarning as IndistinguishableClassesWarning,
-    KDEy as KDEy,
-    MedianSweep as MedianSweep,
-    MixtureCheck as MixtureCheck,
-    Quantifier as Quantifier,
-    ScoreQuantifier as ScoreQuantifier,
-    absolute_error as absolute_error,
-    draw_bags as draw_bags,
-    kl_divergence as kl_divergence,
-    relative_absolute_error as relative_absolute_error,
-)
-from .roc import (
-    RocCurve as RocCurve,
-    h_interval as h_interval,
-    h_difference_interval as h_difference_interval,
-    h_measure as h_measure,
-    h_scorer as h_scorer,
-    roc_summary as roc_summary,
-)
+from .quantifiers import AC as AC
+from .quantifiers import CC as CC
+from .quantifiers import EDX as EDX
+from .quantifiers import EMQ as EMQ
+from .quantifiers import HDX as HDX
+from .quantifiers import PAC as PAC
+from .quantifiers import PCC as PCC
+from .quantifiers import AutoQuantifier as AutoQuantifier
+from .quantifiers import BagScorer as BagScorer
+from .quantifiers import CvMy as CvMy
+from .quantifiers import DyS as DyS
+from .quantifiers import EDy as EDy
+from .quantifiers import HDy as HDy
+from .quantifiers import IndistinguishableClassesWarning as IndistinguishableClassesWarning
+from .quantifiers import KDEy as KDEy
+from .quantifiers import MedianSweep as MedianSweep
+from .quantifiers import MixtureCheck as MixtureCheck
+from .quantifiers import Quantifier as Quantifier
+from .quantifiers import ScoreQuantifier as ScoreQuantifier
+from .quantifiers import absolute_error as absolute_error
+from .quantifiers import draw_bags as draw_bags
+from .quantifiers import kl_divergence as kl_divergence
+from .quantifiers import relative_absolute_error as relative_absolute_error
+from .roc import RocCurve as RocCurve
+from .roc import h_difference_interval as h_difference_interval
+from .roc import h_interval as h_interval
+from .roc import h_measure as h_measure
+from .roc import h_scorer as h_scorer
+from .roc import roc_summary as roc_summary
 
 __version__: str

@@ -28,10 +28,11 @@ def paper_pairs() -> list[Pair]:
 class Evidence:
     """A run's errors, by bag and by split, and the paper's tables drawn from them."""
 
-    def __init__(self, estimates: pd.DataFrame, training_share: float) -> None:
+    def __init__(self, estimates: pd.DataFrame, training_share: float, source: str = "") -> None:
         indexed = estimates.set_index(KEYS)
         self.errors = indexed.drop(columns="true").sub(indexed["true"], axis=0).abs()
         self.training_share = training_share
+        self.source = source  # The command, seed and version that made the run.
         self._posteriors: dict[tuple, Any] = {}
 
     @classmethod
@@ -41,7 +42,8 @@ class Evidence:
         protocol = folder.read_record().get("protocol")
         if not isinstance(protocol, dict):
             raise ValueError(f"{source} holds a study, not a run of `quantlib reproduce`.")
-        return cls(folder.read_table(), protocol["training_share"])
+        command = f"quantlib reproduce --protocol {protocol['name']}"
+        return cls(folder.read_table(), protocol["training_share"], folder.provenance(command))
 
     @property
     def paper_methods(self) -> list[str]:
@@ -50,8 +52,10 @@ class Evidence:
 
     @property
     def pairs(self) -> list[Pair]:
-        """Those of the paper's pairs that the run has."""
-        return [pair for pair in paper_pairs() if set(pair) <= set(self.errors)]
+        """Those of the paper's pairs that the run can test: none, if it has too few splits."""
+        splits = self.observations("by split").groupby("dataset").size()
+        enough = len(splits) >= 2 and splits.max() >= 2
+        return [pair for pair in paper_pairs() if enough and set(pair) <= set(self.errors)]
 
     @cached_property
     def by_split(self) -> pd.DataFrame:
@@ -99,11 +103,6 @@ class Evidence:
         errors = {"as published": self.errors, "by split": self.by_split}[analysis]
         sizes = errors.iloc[:, 0].groupby("dataset").transform("size")
         return errors[sizes == sizes.max()]
-
-    def can_test(self, n_datasets: int = 2) -> bool:
-        """Whether there are two splits or more of this many data sets, and two methods."""
-        splits = self.observations("by split").groupby("dataset").size()
-        return splits.max() >= 2 and len(splits) >= n_datasets and self.errors.shape[1] >= 2
 
     def table2(self, analysis: str, rope: float = ROPE) -> pd.DataFrame:
         """Count the data sets on which the correlated t-test reaches each verdict."""

@@ -46,6 +46,11 @@ class RunFolder:
             raise ValueError(f"{self.path} was written by a newer release. Upgrade to open it.")
         return record
 
+    def provenance(self, command: str) -> str:
+        """Say which command, seed and version made the run."""
+        record = self.read_record()
+        return f"{command}; seed {record['seed']}; quantlib {record['versions'][PACKAGES[0]]}"
+
     def read_table(self) -> pd.DataFrame:
         """Return the run's table, or as much of it as is done."""
         self.read_record()

@@ -11,7 +11,7 @@ import pandas as pd
 from quantlib.datasets import describe_datasets, resolve_dataset
 from quantlib.names import resolve_name
 
-from .folder import RunFolder
+from .folder import RunFolder, package_versions
 from .protocols import PAPER_METHODS, PROTOCOLS, Protocol, get_protocol
 from .runner import Task, run_in_memory
 from .split import estimate_bags, resolve_method, split_tasks
@@ -97,3 +97,16 @@ def verify(
     fresh = plan.run(jobs=jobs).set_index(KEYS)
     stored = load_results(plan.protocol.name).set_index(KEYS).loc[fresh.index]
     return (fresh - stored).abs().groupby("dataset", sort=False).max(skipna=False)
+
+
+def require_agreement(gaps: pd.DataFrame, protocol: str) -> None:
+    """Raise unless every gap from :func:`verify` is within the tolerance."""
+    if not (gaps <= TOLERANCE).all(axis=None):
+        stored = find_run(protocol).read_record()["versions"]
+        changed = {
+            name: stored[name] for name, now in package_versions().items() if now != stored[name]
+        }
+        raise ValueError(
+            f"Estimates differ from the stored run by up to {gaps.max(axis=None):.2g}. "
+            + (f"It was made with other versions: {changed}." if changed else "")
+        )

@@ -19,7 +19,7 @@ from quantlib.quantifiers import (
 )
 
 from .forest import Forest
-from .protocols import Protocol
+from .protocols import PROTOCOLS, Protocol
 
 SCORE_SOURCES = (
     "forest",  # The forest, with training scores held out as the protocol says.
@@ -74,6 +74,12 @@ class Split:
         self.bags, true = draw_bags(self.y_test, shares, random_state=self.rng("bags"))
         self.true = true[:, 1]
         self._held_out: dict[tuple[int, bool], np.ndarray] = {}
+
+    @classmethod
+    def of(cls, dataset: str, *, seed: int = 0, n_features: int | None = None) -> "Split":
+        """Make the first `as-written` split of a data set, perhaps of its first features only."""
+        X, y = load_dataset(dataset)
+        return cls(dataset, X[:, :n_features], y, PROTOCOLS["as-written"], seed)
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Return this split's random stream for one purpose."""

@@ -19,7 +19,7 @@ from .learners import FoldMean, Folds, KernelMachine, balanced_subset, kernel_ri
 
 SVM_ROWS = 3000
 RIDGE_ROWS = 1200
-DENSE_COLUMNS = 300
+DENSE_COLUMNS, DENSE_CELLS = 300, 3 * 10**7
 THREADED_ROWS = 20_000  # On fewer rows, threads cost more than they save.
 SHRINKAGE = 3.0
 
@@ -88,7 +88,8 @@ class Stack:
         self._dense_columns = np.flatnonzero(varies) if varies.any() else np.array([0])
         if sparse.issparse(X):  # Only the fullest columns of a sparse matrix are made dense.
             filled = np.bincount(X.indices, minlength=X.shape[1])[self._dense_columns]
-            fullest = np.argsort(-filled, kind="stable")[:DENSE_COLUMNS]
+            n_dense = np.clip(DENSE_CELLS // X.shape[0], 1, DENSE_COLUMNS)
+            fullest = np.argsort(-filled, kind="stable")[:n_dense]
             self._dense_columns = self._dense_columns[fullest]
         quantiles = QuantileTransformer(n_quantiles=min(X.shape[0], 200), random_state=0)
         self._ranker = make_pipeline(quantiles, StandardScaler())

@@ -61,14 +61,14 @@ def _define() -> dict[str, Study]:
 STUDIES = _define()
 
 
-def find_study(name: str) -> RunFolder:
-    """Find a study's stored folder."""
-    return RunFolder(STORED / resolve_name(name, STUDIES, "study"))
-
-
 def load_study(name: str, *, live: bool = False) -> pd.DataFrame:
     """Load a study's stored table, or with `live` compute it again on all cores."""
-    folder = find_study(name)
-    return (
-        run_in_memory(STUDIES[folder.path.name].tasks(), jobs=-1) if live else folder.read_table()
-    )
+    name = resolve_name(name, STUDIES, "study")
+    if live:
+        return run_in_memory(STUDIES[name].tasks(), jobs=-1)
+    return RunFolder(STORED / name).read_table()
+
+
+def study_source(name: str) -> str:
+    """Say which command, seed and version made a stored study."""
+    return RunFolder(STORED / name).provenance(f"quantlib study {name}")

@@ -1,0 +1,133 @@
+"""The steps of `quantlib estimate`: read, fit, estimate each group, and say when to doubt it."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import mannwhitneyu
+from tqdm import tqdm
+
+from quantlib.names import resolve_name
+from quantlib.quantifiers import (
+    CC,
+    METHODS,
+    AutoQuantifier,
+    IndistinguishableClassesWarning,
+    ScoreQuantifier,
+)
+
+from .features import drop_unlabelled, encode
+from .output import warn
+from .reading import Sheet
+
+MAX_CLASSES, MAX_GROUPS = 50, 1000
+SLOW_BYTES = 2 * 10**6
+ALARM_LEVEL = 0.01
+
+
+def estimate_from_files(
+    train: Path, sample: Path, label: str, method_name: str, by: str | None
+) -> pd.DataFrame:
+    """Return a row per group and class: its share, the interval and the naive count."""
+    method = METHODS[resolve_name(method_name, METHODS, "method")]
+    on_scores = issubclass(method, ScoreQuantifier)
+    quick = sum(path.stat().st_size for path in (train, sample) if path.exists()) < SLOW_BYTES
+    with tqdm(total=4, desc="reading", disable=quick) as progress, warnings.catch_warnings():
+        warnings.simplefilter("ignore", IndistinguishableClassesWarning)  # Said below, in words.
+        X, y, X_new, groups = _read(train, sample, label, by, dense=not on_scores)
+        _advance(progress, "fitting")
+        quantifier = method() if on_scores else method().fit(X, y.codes)
+        scorer = (AutoQuantifier() if method is AutoQuantifier else CC()).fit(X, y.codes)
+        _advance(progress, "scoring")
+        scores = scorer.predict_scores(X_new)
+        _advance(progress, "estimating")
+        if on_scores:
+            quantifier.set_params(estimator="precomputed").fit(scorer.training_scores_, y.codes)
+        counter = CC("precomputed").fit(scorer.training_scores_, y.codes)
+        tables, misfits = [], []
+        for group, rows in groups.items():
+            values = (scores if on_scores else X_new)[rows]
+            low, high = quantifier.predict_interval(values).T
+            table = {
+                "group": group,
+                "class": y.categories,
+                "prevalence": quantifier.predict(values),
+            }
+            table |= {"low": low, "high": high, "naive_count": counter.predict(scores[rows])}
+            tables.append(pd.DataFrame(table | {"rows": len(rows)}))
+            if quantifier.check_mixture(values).p_value < ALARM_LEVEL / len(groups):
+                misfits.append(group)
+        _advance(progress, "done")
+    _warn_of_weak_classes(scorer.training_scores_, y)
+    if misfits:
+        warn(
+            f"No mixture of the training classes fits {f'groups {misfits}' if by else 'the sample'}"
+            ". The classes themselves, P(x|y), seem to have changed, so do not trust the estimate."
+        )
+    return pd.concat(tables, ignore_index=True)
+
+
+def _advance(progress: tqdm, step: str) -> None:
+    progress.update()
+    progress.set_description(step)
+
+
+def _read(
+    train: Path, sample: Path, label: str, by: str | None, *, dense: bool
+) -> tuple[Any, pd.Categorical, Any, dict[str, np.ndarray]]:
+    training, new = Sheet(train, as_text=(label,)), Sheet(sample, as_text=(by,))
+    label = training.find(label)
+    drop_unlabelled(training, label)
+    y = _classes(training, label)
+    groups = _groups(new, new.find(by)) if by else {"all rows": np.arange(len(new.table))}
+    not_features = {name.strip().casefold() for name in (label, by) if name}
+    names = [name for name in training.table if name.casefold() not in not_features]
+    X, X_new = encode(training, new, names, dense=dense)
+    return X, y, X_new, groups
+
+
+def _classes(training: Sheet, label: str) -> pd.Categorical:
+    keys, spellings = training.labels(label)
+    y = pd.Categorical(keys).rename_categories(spellings)
+    counts = y.value_counts()
+    if len(counts) > MAX_CLASSES:
+        raise ValueError(
+            f"Column {label!r} has {len(counts):,} classes; the limit is {MAX_CLASSES}."
+        )
+    if len(counts) < 2:
+        raise ValueError(f"Column {label!r} has only class {counts.index[0]!r}; two are needed.")
+    if counts.min() < 2:
+        raise ValueError(f"Class {counts.idxmin()!r} has one row; every class needs at least two.")
+    return y
+
+
+def _groups(sample: Sheet, by: str) -> dict[str, np.ndarray]:
+    """Find each group's rows. Numbers and ISO dates are sorted; other names keep the file's order."""
+    keys, spellings = sample.labels(by)
+    if len(spellings) > MAX_GROUPS:
+        raise ValueError(
+            f"Column {by!r} has {len(spellings):,} groups; the limit is {MAX_GROUPS:,}."
+        )
+    keys = keys.fillna("")
+    positions, order = keys.groupby(keys).indices, keys.unique().tolist()
+    if keys.str.fullmatch(r"\d*|\d{4}-.*").all():
+        order.sort(key=lambda key: key.zfill(30) if key.isdigit() else key)
+    return {spellings.get(key, "(empty)"): positions[key] for key in order}
+
+
+def _warn_of_weak_classes(held_out: np.ndarray, y: pd.Categorical) -> None:
+    weak = [
+        name
+        for k, (name, scores) in enumerate(zip(y.categories, held_out.T, strict=True))
+        if not mannwhitneyu(
+            scores[y.codes == k], scores[y.codes != k], alternative="greater"
+        ).pvalue
+        < 0.001
+    ]
+    if weak:
+        warn(
+            f"The classes {weak} cannot be told apart from the rest by these features, "
+            "so do not trust the estimate."
+        )

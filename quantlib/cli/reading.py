@@ -1,0 +1,174 @@
+"""Read CSV, TSV and xlsx files as people save them."""
+
+import csv
+import io
+import re
+import warnings
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import clevercsv
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError
+
+from quantlib.names import resolve_name
+
+MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES = 10**9, 3 * 10**8
+HEAD_LINES = 200
+MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+
+
+class Sheet:
+    """A file's table. Rows are indexed as a spreadsheet numbers them.
+
+    The `as_text` columns, such as labels, keep their spelling even where it looks like a number.
+    """
+
+    def __init__(self, path: Path, as_text: tuple[str | None, ...] = ()) -> None:
+        self.path = path
+        content = _as_utf8(path)
+        head = b"".join(islice(io.BytesIO(content), HEAD_LINES)).decode("utf-8-sig")
+        dialect = clevercsv.Detector().detect(head[:20_000], delimiters=[",", ";", "\t", "|"])
+        separator = (dialect and dialect.delimiter) or ","
+        reader = csv.reader(
+            io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        rows = [[cell.strip() for cell in row] for row in islice(reader, HEAD_LINES)]
+        if not any(map(any, rows)):
+            raise ValueError(f"{path} is empty.")
+        # The header is the first fullest row. Its first cell may be blank, above a saved index.
+        top = int(np.argmax([any(row) + sum(map(bool, row[1:])) for row in rows]))
+        self._decimal = _decimal_mark(rows[top + 1 :], separator, path)
+        self.table = self._parse(content, separator, top, rows[top], as_text)
+
+    def _parse(
+        self, content: bytes, separator: str, top: int, header: list[str], as_text: tuple
+    ) -> pd.DataFrame:
+        names = {i: name for i, name in enumerate(header) if name and name != "Unnamed: 0"}
+        folded = pd.Series(names, dtype=str).str.casefold()
+        if folded.duplicated().any():
+            raise ValueError(
+                f"{self.path} has two columns {names[folded.duplicated().idxmax()]!r}."
+            )
+        spelled = folded.index[folded.isin([name.strip().casefold() for name in as_text if name])]
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error", pd.errors.ParserWarning)  # It would drop cells.
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+                table = pd.read_csv(
+                    io.BytesIO(content),
+                    sep=separator,
+                    decimal=self._decimal,
+                    skiprows=top + 1,
+                    names=range(len(header)),
+                    index_col=False,
+                    dtype=dict.fromkeys(spelled, str),
+                    na_values=MISSING,
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                )
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            raise ValueError(f"{self.path} has rows that do not fit its header: {error}") from error
+        table = table[list(names)].rename(columns=names)
+        for name in table.select_dtypes(exclude="number"):
+            cells = table[name].astype("str").str.strip()
+            table[name] = cells.mask(cells.isin(MISSING))
+        table = table.set_axis(table.index + top + 2).dropna(how="all")
+        if table.empty:
+            raise ValueError(f"{self.path} has no rows under its header.")
+        return table
+
+    def find(self, name: str) -> str:
+        """Return a column's name as the file spells it."""
+        return resolve_name(name, self.table.columns, f"column in {self.path} called")
+
+    def try_numbers(self, name: str) -> pd.Series:
+        """Read a column as numbers, with NaN for any cell that is not one."""
+        cells = self.table[name]
+        if pd.api.types.is_numeric_dtype(cells):
+            return cells.astype(float)
+        cells = cells.str.replace(r"^[$€£]\s*|\s*[$€£%]$", "", regex=True).str.replace("−", "-")
+        group = "." if self._decimal == "," else ","
+        grouped = cells.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{group}\s']\d{{3}})+([.,]\d+)?")
+        cells = cells.mask(grouped, cells[grouped].str.replace(rf"[{group}\s']", "", regex=True))
+        return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether a column is meant as numbers, even if a few cells are not."""
+        numbers = self.try_numbers(name)
+        share = numbers.count() / max(1, self.table[name].count())
+        return bool(share >= 0.9 or (share > 0.5 and numbers.nunique() > 5))
+
+    def numbers(self, name: str, *, complete: bool = False) -> pd.Series:
+        """Read a column as numbers, naming the first cell that is something else."""
+        numbers, cells = self.try_numbers(name), self.table[name]
+        wrong = ~np.isfinite(numbers) & (complete | cells.notna())
+        if wrong.any():
+            row = wrong.idxmax()
+            found = "nothing" if pd.isna(cells[row]) else repr(str(cells[row]))
+            raise ValueError(
+                f"Column {name!r} of {self.path} holds numbers, but row {row} has {found}."
+            )
+        return numbers
+
+    def categories(self, name: str) -> pd.Series:
+        """Read a column as categories, whatever their letter case, and with 1.0 the same as 1."""
+        codes, spellings = pd.factorize(self.table[name])
+        keys = np.array([*map(category_key, spellings), np.nan], dtype=object)
+        return pd.Series(keys[codes], self.table.index)
+
+    def labels(self, name: str) -> tuple[pd.Series, dict[str, str]]:
+        """Read a column as categories, and give the commonest spelling of each."""
+        spellings = self.table[name].value_counts().index[::-1]
+        return self.categories(name), {category_key(word): str(word) for word in spellings}
+
+
+def category_key(cell: object) -> str:
+    """Reduce a cell to what tells its category from others."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(str(cell).casefold().split()))
+
+
+def _as_utf8(path: Path) -> bytes:
+    if not path.is_file():
+        neighbours = [file.name for file in path.parent.glob("*") if file.is_file()]
+        nearest = get_close_matches(path.name, neighbours)
+        raise ValueError(f"There is no file {path}." + (f" Nearest: {nearest}." if nearest else ""))
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
+    limit = MAX_WORKBOOK_BYTES if is_workbook else MAX_TEXT_BYTES
+    if path.stat().st_size > limit:
+        raise ValueError(f"{path} is past the limit of {limit // 10**6:,} MB. Use a subsample.")
+    if is_workbook:
+        try:
+            cells = pd.read_excel(
+                path, header=None, engine="calamine", dtype=object, na_filter=False
+            )
+        except CalamineError as error:
+            raise ValueError(f"{path} is not a readable workbook: {error}") from error
+        return cells.to_csv(index=False, header=False).encode()
+    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise ValueError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252.")
+    return text.output()
+
+
+def _decimal_mark(rows: list[list[str]], separator: str, path: Path) -> str:
+    """Go by the numbers that read only one way. Failing those, a semicolon implies a comma."""
+    cells = [cell.strip("$€£% -+−") for row in rows for cell in row]
+    unclear = {cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
+    clear = [cell for cell in cells if cell not in unclear]
+    for mark, group in [(",", "."), (".", ",")]:
+        if any(
+            re.fullmatch(rf"(\d*|\d+([{group}\s']\d{{3}})+)[{mark}]\d+", cell) for cell in clear
+        ):
+            return mark
+    commas = sorted(cell for cell in unclear if "," in cell)
+    if commas and separator != ";":
+        raise ValueError(
+            f"In {path}, the comma in {commas[0]!r} could mark decimals or thousands. "
+            "Save the numbers with a decimal point and no thousands separator."
+        )
+    return "," if commas else "."

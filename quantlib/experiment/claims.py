@@ -1,0 +1,148 @@
+"""Each claim of the two sources as a test on our results, and the verdicts that follow."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from quantlib.datasets import load_dataset
+from quantlib.roc import RocCurve, cost_distribution
+from quantlib.roc.reconstructions import PRINTED, talk_curves, talk_table
+
+from .evidence import CERTAINTY, Evidence
+from .protocols import PAPER_METHODS
+
+Finding = tuple[bool, str]  # Whether the claim holds, and the numbers that say so.
+Y_AGAINST_X = [("EDy", "EDX"), ("HDy", "HDX")]
+
+
+class _Duels:
+    """Tables II and III of one run and analysis, looked up by winner and loser."""
+
+    def __init__(self, evidence: Evidence, analysis: str) -> None:
+        self.means = evidence.table1.mean()
+        self.wins = self._both_ways(evidence.table2(analysis))
+        self.chance = self._both_ways(evidence.table3(analysis))
+
+    @staticmethod
+    def _both_ways(table: pd.DataFrame) -> dict:
+        return table.iloc[:, 0].to_dict() | table.iloc[:, 2].swaplevel().to_dict()
+
+    def counting_is_worst(self) -> Finding:
+        count, worst = self.means["CC"], self.means.loc[list(PAPER_METHODS)].max()
+        return count > worst, f"CC {count:.3f}, next {worst:.3f}"
+
+    def no_clear_winner(self) -> Finding:
+        most = max(
+            sum(self.chance[a, b] >= CERTAINTY for b in PAPER_METHODS if b != a)
+            for a in PAPER_METHODS
+        )
+        return most < len(PAPER_METHODS) - 1, f"the best beats {most} of 5"
+
+    def never_surely_worse(self, pairs: list[tuple[str, str]]) -> Finding:
+        risk = max(self.chance[b, a] for a, b in pairs)
+        return risk < CERTAINTY, f"P(worse) ≤ {risk:.2f}"
+
+    def sometimes_better(self, pairs: list[tuple[str, str]]) -> Finding:
+        wins = sum(self.wins[pair] for pair in pairs)
+        return wins > 0, f"{wins} wins"
+
+    def more_wins(self, pairs: list[tuple[str, str]]) -> Finding:
+        tallies = [(self.wins[a, b], self.wins[b, a]) for a, b in pairs]
+        return all(won > lost for won, lost in tallies), ", ".join(f"{w}:{x}" for w, x in tallies)
+
+    def surely_better(self, winner: str, loser: str) -> Finding:
+        return self.chance[winner, loser] >= CERTAINTY, f"P = {self.chance[winner, loser]:.2f}"
+
+
+EDY_AGAINST = [("EDy", other) for other in ("AC", "CvMy", "EDX", "HDX", "HDy")]
+PAPER_CLAIMS: dict[str, Callable[[_Duels], Finding]] = {
+    "Counting is worse than the quantifiers": _Duels.counting_is_worst,
+    "No method clearly beats all others": _Duels.no_clear_winner,
+    "Scores are no worse than features": lambda d: d.never_surely_worse(Y_AGAINST_X),
+    "Scores are sometimes better than features": lambda d: d.sometimes_better(Y_AGAINST_X),
+    "EDy wins more data sets than EDX": lambda d: d.more_wins([("EDy", "EDX")]),
+    "HDy wins more data sets than HDX": lambda d: d.more_wins([("HDy", "HDX")]),
+    "EDy is competitive with every method": lambda d: d.never_surely_worse(EDY_AGAINST),
+    "EDy wins more than AC, CvMy, EDX and HDX": lambda d: d.more_wins(EDY_AGAINST[:4]),
+    "EDy and HDy win more than CvMy": lambda d: d.more_wins([("EDy", "CvMy"), ("HDy", "CvMy")]),
+    "HDy is significantly better than HDX": lambda d: d.surely_better("HDy", "HDX"),
+    "HDy is significantly better than CvMy": lambda d: d.surely_better("HDy", "CvMy"),
+    "EDy is significantly better than CvMy (text)": lambda d: d.surely_better("EDy", "CvMy"),
+    "EDX is significantly better than CvMy (table)": lambda d: d.surely_better("EDX", "CvMy"),
+}
+
+
+def verdict(outcomes: list[bool]) -> str:
+    """Sum up whether a claim held in each run that could test it."""
+    if not outcomes:
+        return "not tested"
+    return (
+        "holds"
+        if all(outcomes)
+        else "depends on the protocol"
+        if any(outcomes)
+        else "does not hold"
+    )
+
+
+def judge_paper(runs: Mapping[str, Evidence], analysis: str) -> pd.DataFrame:
+    """Tabulate each claim's evidence in each run, and its verdict."""
+    duels = {name: _Duels(evidence, analysis) for name, evidence in runs.items()}
+    rows = {}
+    for claim, test in PAPER_CLAIMS.items():
+        findings = {}
+        for name, duel in duels.items():
+            with suppress(KeyError):  # A reader's run may lack the methods.
+                findings[name] = test(duel)
+        shown = {
+            name: f"{'yes' if holds else 'no'}: {why}" for name, (holds, why) in findings.items()
+        }
+        complete = len(findings) == len(runs)
+        rows[claim] = shown | {"verdict": verdict([f[0] for f in findings.values() if complete])}
+    return pd.DataFrame(rows).T.reindex(columns=[*runs, "verdict"]).rename_axis("claim")
+
+
+def judge_talk() -> pd.DataFrame:
+    """Tabulate each claim's evidence and its verdict, on the talk's curves and on wdbc."""
+    X, y = load_dataset("wdbc")
+    curves = [RocCurve(y, feature) for feature in X.T]
+    by_pairs = [np.heaviside(x[y == 1, None] - x[y == 0], 0.5).mean() for x in X.T]
+    chance_gap = max(
+        abs(curve.auc - chance) for curve, chance in zip(curves, by_pairs, strict=True)
+    )
+    loss_gap = max(abs(_auch_from_loss(curve) - curve.auch) for curve in curves)
+    b, c = (talk_curves()[name].hull.costs.round(2).tolist() for name in ("(b)", "(c)"))
+    h = [curve.hull.h() for curve in curves]
+    costs = np.linspace(0, 1, 10_001)
+    mode = costs[stats.beta.pdf(costs, *cost_distribution(y.mean(), None, None, None)).argmax()]
+    table_gap = (talk_table() - PRINTED).abs().max(axis=None)
+    findings = {
+        "The AUC is the chance of ranking a pair rightly": (
+            chance_gap < 1e-9,
+            f"largest gap {chance_gap:.9f} over {len(curves)} curves",
+        ),
+        "The area under the hull is an average loss over costs": (
+            loss_gap < 1e-9,
+            f"largest gap {loss_gap:.9f} over {len(curves)} curves",
+        ),
+        "Those costs depend on the classifier": (b != c, f"(b) uses {b}, and (c) uses {c}"),
+        "H lies between 0 and 1": (min(h) >= 0 and max(h) <= 1, f"{min(h):.3f} to {max(h):.3f}"),
+        "Beta(π₁ + 1, π₀ + 1) peaks at π₁": (
+            abs(mode - y.mean()) < 1e-4,
+            f"peak {mode:.4f}, π₁ {y.mean():.4f}",
+        ),
+        "The table of three curves": (
+            round(table_gap, 9) <= 0.0005,
+            f"largest gap {table_gap:.4f}, on curves reconstructed from that table",
+        ),
+    }
+    rows = {claim: [why, verdict([holds])] for claim, (holds, why) in findings.items()}
+    return pd.DataFrame(rows, index=["evidence", "verdict"]).T.rename_axis("claim")
+
+
+def _auch_from_loss(curve: RocCurve) -> float:
+    costs, weights = curve.hull.auc_cost_weights()
+    return 1 - weights @ curve.hull.minimum_loss(costs) / (2 * curve.priors.prod())
