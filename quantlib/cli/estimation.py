@@ -104,7 +104,7 @@ def _classes(training: Sheet, label: str) -> pd.Categorical:
 
 
 def _groups(sample: Sheet, by: str) -> dict[str, np.ndarray]:
-    """Find each group's rows. Numbers and ISO dates are sorted; other names keep the file's order."""
+    """Find each group's rows. Numbers and ISO dates are sorted; names keep the file's order."""
     keys, spellings = sample.labels(by)
     if len(spellings) > MAX_GROUPS:
         raise ValueError(

@@ -71,7 +71,7 @@ def hierarchical_test(
     baycomp.multiple.Posterior
         Its `probs()` are the shares of draws in which (first better, rope, second better) is
         the likeliest outcome on a new data set. From "gibbs" it is a
-        :class:`HierarchicalPosterior`, with diagnostics.
+        :class:`~quantlib.comparison.HierarchicalPosterior`, with diagnostics.
 
     Examples
     --------

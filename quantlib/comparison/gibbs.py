@@ -13,6 +13,7 @@ from scipy.special import gammainc, gammaln, ndtr, ndtri
 
 N_CHAINS = 64
 UPPER_SIGMA = 1000
+RIDGE_SLOPE = 0.9  # Any value gives the same posterior; this one mixes fast.
 
 
 class Chains:
@@ -58,10 +59,10 @@ class Chains:
         deltas = self.delta0 + trust * (self.means - self.delta0)
         deltas += np.sqrt(trust * noise) * self.rng.standard_normal(deltas.shape)
         self._update_variances(deltas)
-        squared = ((deltas - self.delta0) / self.sigma0) ** 2
-        self._update_nu(squared)
+        squared = (deltas - self.delta0) ** 2
+        self._update_tails(squared)
         self.lambdas = 2 * self.rng.standard_gamma((self.nu + 1) / 2, squared.shape)
-        self.lambdas /= self.nu + squared
+        self.lambdas /= self.nu + squared / self.sigma0**2
 
     def _update_sigma0(self, noise: np.ndarray) -> None:
         squared = (self.means - self.delta0) ** 2
@@ -85,15 +86,24 @@ class Chains:
         proposal = squares / self.rng.chisquare(self.n - 1, squares.shape)
         np.copyto(self.variances, proposal, where=proposal < self.max_sigma**2)
 
-    def _update_nu(self, squared: np.ndarray) -> None:
-        def log_density(log_excess: np.ndarray) -> np.ndarray:
+    def _update_tails(self, squared: np.ndarray) -> None:
+        """Move ν and σ₀ together, since heavier tails go with a narrower centre."""
+
+        def along_ridge(log_excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             nu = 1 + np.exp(log_excess)
-            constant = gammaln((nu + 1) / 2) - gammaln(nu / 2) - 0.5 * np.log(nu)
-            tails = np.log(1 + squared / nu).sum(axis=1, keepdims=True)
+            return nu, self.sigma0 * np.exp(RIDGE_SLOPE * (1 / self.nu - 1 / nu))
+
+        def log_density(log_excess: np.ndarray) -> np.ndarray:
+            nu, sigma0 = along_ridge(log_excess)
+            constant = gammaln((nu + 1) / 2) - gammaln(nu / 2) - np.log(np.sqrt(nu) * sigma0)
+            tails = np.log(1 + squared / (nu * sigma0**2)).sum(axis=1, keepdims=True)
             prior = np.interp(log_excess, *_nu_prior(), left=-np.inf, right=-np.inf)
+            prior += np.where(sigma0 < self.max_sigma0, np.log(sigma0), -np.inf)
             return prior + len(self.means) * constant - (nu + 1) / 2 * tails
 
-        self.nu = 1 + np.exp(self._metropolis(log_density, np.log(self.nu - 1), (2.5, 1.5)))
+        self.nu, self.sigma0 = along_ridge(
+            self._metropolis(log_density, np.log(self.nu - 1), (2.5, 1.5))
+        )
 
     def _metropolis(
         self,

@@ -117,7 +117,7 @@ def judge_talk() -> pd.DataFrame:
     b, c = (talk_curves()[name].hull.costs.round(2).tolist() for name in ("(b)", "(c)"))
     h = [curve.hull.h() for curve in curves]
     costs = np.linspace(0, 1, 10_001)
-    mode = costs[stats.beta.pdf(costs, *cost_distribution(y.mean(), None, None, None)).argmax()]
+    mode = costs[stats.beta.pdf(costs, *cost_distribution(y.mean())).argmax()]
     table_gap = (talk_table() - PRINTED).abs().max(axis=None)
     findings = {
         "The AUC is the chance of ranking a pair rightly": (

@@ -25,6 +25,17 @@ def paper_pairs() -> list[Pair]:
     return load_published(3).index.tolist()
 
 
+def table2_limits() -> pd.DataFrame:
+    """Count the printed Table I's mean differences that lie left of, in and right of the rope.
+
+    The t-test is centred on the mean difference, so Table II can have no more verdicts of a kind.
+    """
+    printed, pairs = load_published(1), paper_pairs()
+    gaps = np.array([printed[second] - printed[first] for first, second in pairs])
+    counts = np.stack([gaps > ROPE, abs(gaps) <= ROPE, gaps < -ROPE], axis=1).sum(axis=2)
+    return pd.DataFrame(counts, load_published(2).index, load_published(2).columns[:3])
+
+
 class Evidence:
     """A run's errors, by bag and by split, and the paper's tables drawn from them."""
 

@@ -26,17 +26,23 @@ def lines(ax: Axes, table: pd.DataFrame, *, key: bool = True, **labels: Any) -> 
 
 
 @styled
-def against_truth(ax: Axes, true: Any, estimates: Any, *, key: bool = True, **labels: Any) -> None:
-    """Scatter each column of `estimates` against `true`, about the diagonal."""
-    table = pd.DataFrame(estimates)
+def scatter(ax: Axes, x: Any, columns: Any, *, key: bool = True, **labels: Any) -> None:
+    """Scatter each of the columns against x."""
+    table = pd.DataFrame(columns)
     handles = [
-        ax.scatter(true, table[name], s=14, alpha=0.8, color=colour(name, position), marker=marker)
+        ax.scatter(x, table[name], s=14, alpha=0.8, color=colour(name, position), marker=marker)
         for position, (name, marker) in enumerate(zip(table, cycle(MARKERS)))
     ]
-    ax.set(**{"xlabel": "true positive share", "ylabel": "estimate"} | labels)
-    diagonal(ax)
+    ax.set(**labels)
     if key:
         legend(ax, handles, table.columns, loc="upper left", handletextpad=0.1)
+
+
+@styled
+def against_truth(ax: Axes, true: Any, estimates: Any, **labels: Any) -> None:
+    """Scatter each column of `estimates` against `true`, about the diagonal."""
+    scatter(ax, true, estimates, **{"xlabel": "true positive share", "ylabel": "estimate"} | labels)
+    diagonal(ax)
 
 
 @styled

@@ -28,12 +28,13 @@ SHOW_FRAME = (
 class Chapter:
     """Shows a notebook's results, each with an anchor, downloads, and what made it.
 
-    `command` and `seed` made the results, unless a result names its own `source`.
+    The results come from the build and its `seed`, or from the stored run that `source`
+    describes. A single result may name another source.
     """
 
-    def __init__(self, command: str = "quantlib book", *, seed: int | None = None) -> None:
+    def __init__(self, *, seed: int | None = None, source: str = "") -> None:
         seeded = "no random numbers" if seed is None else f"seed {seed}"
-        self._source = f"{command}; {seeded}; quantlib {__version__}"
+        self.source = source or f"quantlib book; {seeded}; quantlib {__version__}"
 
     def text(self, markdown: str) -> None:
         """Show prose that has computed numbers in it."""
@@ -130,7 +131,7 @@ class Chapter:
         html = (
             f'<figure class="result" id="{name}">{body}<figcaption><p>{escape(caption)}</p>'
             f'<p class="made-by"><a href="#{name}">#{name}</a> · {links} · '
-            f"{escape(source or self._source)}</p></figcaption></figure>"
+            f"{escape(source or self.source)}</p></figcaption></figure>"
         )
         display(HTML(html))
 

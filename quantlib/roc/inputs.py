@@ -47,7 +47,10 @@ def check_weights(sample_weight: Any, positive: np.ndarray) -> np.ndarray:
 
 
 def cost_distribution(
-    positive_share: float, alpha: float | None, beta: float | None, severity_ratio: float | None
+    positive_share: float,
+    alpha: float | None = None,
+    beta: float | None = None,
+    severity_ratio: float | None = None,
 ) -> tuple[float, float]:
     """Return α and β: as given, from R's severity ratio, or the talk's π₁ + 1 and π₀ + 1."""
     if severity_ratio is not None:

@@ -89,3 +89,13 @@ def _run_batch(scenario: dict[str, Any], seed: int, batch: int) -> pd.DataFrame:
     columns = ["method", "coverage", "width", "alarms at 5%", "alarms at 1%"]
     means = pd.DataFrame(rows, columns=columns).groupby("method", sort=False).mean()
     return means.reset_index().assign(**scenario, batch=batch)
+
+
+def describe(table: pd.DataFrame) -> pd.DataFrame:
+    """Add a `scenario` column that says how each row departs from the usual case."""
+    factors = [factor for factor in USUAL if factor != "trials"]
+    names = [
+        ", ".join(f"{factor} {value}" for factor, value in row.items() if value != USUAL[factor])
+        for row in table[factors].to_dict("records")
+    ]
+    return table.assign(scenario=[name or "usual" for name in names])
