@@ -16,7 +16,10 @@ from .reading import Sheet
 
 MAX_CATEGORIES = 100
 MAX_WORDS, MAX_DENSE_WORDS = 30_000, 200
-DATE = r"\d{4}[-/]\d\d?([-/]\d\d?)?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?"
+DATE = (
+    r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d.*)?"
+)
 
 
 def named_like_an_identifier(name: str) -> bool:
@@ -54,6 +57,8 @@ def encode(training: Sheet, sample: Sheet, names: list[str], *, dense: bool) -> 
         if kind not in ("number", "category", "text"):
             note(f"Column {name!r} is {kind}, so it is not used as a feature.")
             continue
+        if kind == "category" and training.try_numbers(name).notna().any():
+            note(f"Column {name!r} mixes numbers with many words, so it is read as categories.")
         key = str(len(columns))
         read = Sheet.numbers if kind == "number" else Sheet.categories
         known, new = read(training, name), read(sample, sample.find(name))

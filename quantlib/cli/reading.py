@@ -5,8 +5,9 @@ import io
 import re
 import warnings
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
+from unicodedata import normalize
 
 import charset_normalizer
 import clevercsv
@@ -16,8 +17,12 @@ from python_calamine import CalamineError
 
 from quantlib.names import resolve_name
 
+from .output import note
+
 MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES = 10**9, 3 * 10**8
 HEAD_LINES = 200
+UNCLEAR = r"\W*[1-9]\d{0,2}[.,]\d{3}\W*"  # 1,234 is a thousand or one.
+SUMMARY_ROW = r"(?i)(grand )?totals?:?|sum|mean|average|avg"
 MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
@@ -36,11 +41,12 @@ class Sheet:
         reader = csv.reader(
             io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True
         )
-        rows = [[cell.strip() for cell in row] for row in islice(reader, HEAD_LINES)]
+        rows = [
+            [normalize("NFC", cell.strip()) for cell in row] for row in islice(reader, HEAD_LINES)
+        ]
         if not any(map(any, rows)):
             raise ValueError(f"{path} is empty.")
-        # The header is the first fullest row. Its first cell may be blank, above a saved index.
-        top = int(np.argmax([any(row) + sum(map(bool, row[1:])) for row in rows]))
+        top = _header_row(rows)
         self._decimal = _decimal_mark(rows[top + 1 :], separator, path)
         self.table = self._parse(content, separator, top, rows[top], as_text)
 
@@ -78,6 +84,10 @@ class Sheet:
             cells = table[name].astype("str").str.strip()
             table[name] = cells.mask(cells.isin(MISSING))
         table = table.set_axis(table.index + top + 2).dropna(how="all")
+        first_cells = table.iloc[:, 0].astype("str")
+        if (summary := first_cells.str.fullmatch(SUMMARY_ROW)).sum() == 1 and summary.iloc[-1]:
+            note(f"The last row of {self.path}, {first_cells.iloc[-1]!r}, is left out.")
+            table = table.iloc[:-1]
         if table.empty:
             raise ValueError(f"{self.path} has no rows under its header.")
         return table
@@ -92,7 +102,7 @@ class Sheet:
         if pd.api.types.is_numeric_dtype(cells):
             return cells.astype(float)
         cells = cells.str.replace(r"^[$€£]\s*|\s*[$€£%]$", "", regex=True).str.replace("−", "-")
-        group = "." if self._decimal == "," else ","
+        group = "." if (_evident_mark(cells.head(1000)) or self._decimal) == "," else ","
         grouped = cells.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{group}\s']\d{{3}})+([.,]\d+)?")
         cells = cells.mask(grouped, cells[grouped].str.replace(rf"[{group}\s']", "", regex=True))
         return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
@@ -124,12 +134,15 @@ class Sheet:
     def labels(self, name: str) -> tuple[pd.Series, dict[str, str]]:
         """Read a column as categories, and give the commonest spelling of each."""
         spellings = self.table[name].value_counts().index[::-1]
-        return self.categories(name), {category_key(word): str(word) for word in spellings}
+        shown = {category_key(word): normalize("NFC", str(word)) for word in spellings}
+        return self.categories(name), shown
 
 
 def category_key(cell: object) -> str:
     """Reduce a cell to what tells its category from others."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(str(cell).casefold().split()))
+    return re.sub(
+        r"^(-?\d+)[.,]0+$", r"\1", " ".join(normalize("NFC", str(cell)).casefold().split())
+    )
 
 
 def _as_utf8(path: Path) -> bytes:
@@ -152,23 +165,36 @@ def _as_utf8(path: Path) -> bytes:
     text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise ValueError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return text.output()
+    if b"\0" in (content := text.output()):
+        raise ValueError(f"{path} has NUL bytes, so it is damaged or not text.")
+    return content
+
+
+def _header_row(rows: list[list[str]]) -> int:
+    """Find the first fullest row, not counting the first column, which may be a nameless index."""
+    filled = pd.DataFrame(zip_longest(*rows, fillvalue="")).T != ""
+    used = filled.loc[:, filled.any()]
+    return int((used.any(axis=1) + used.iloc[:, 1:].sum(axis=1)).argmax())
+
+
+def _evident_mark(cells: pd.Series) -> str | None:
+    """Find the decimal mark that most numbers show, of those that read only one way."""
+    clear = cells[~cells.str.fullmatch(UNCLEAR)]
+    points, commas = (
+        clear.str.fullmatch(rf"\W*?(\d*|\d+([{group}\s']\d{{3}})+)[{mark}]\d+([eE].\d+)?\W*").sum()
+        for mark, group in [(".", ","), (",", ".")]
+    )
+    return "," if commas > points else "." if points else None
 
 
 def _decimal_mark(rows: list[list[str]], separator: str, path: Path) -> str:
-    """Go by the numbers that read only one way. Failing those, a semicolon implies a comma."""
-    cells = [cell.strip("$€£% -+−") for row in rows for cell in row]
-    unclear = {cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
-    clear = [cell for cell in cells if cell not in unclear]
-    for mark, group in [(",", "."), (".", ",")]:
-        if any(
-            re.fullmatch(rf"(\d*|\d+([{group}\s']\d{{3}})+)[{mark}]\d+", cell) for cell in clear
-        ):
-            return mark
-    commas = sorted(cell for cell in unclear if "," in cell)
-    if commas and separator != ";":
+    """Go by the numbers. Failing that, accept only the mark that is usual with the separator."""
+    cells = pd.Series([cell for row in rows for cell in row], dtype="str")
+    usual = "," if separator == ";" else "."
+    unusual = cells[cells.str.fullmatch(UNCLEAR) & ~cells.str.contains(usual, regex=False)]
+    if (mark := _evident_mark(cells)) is None and len(unusual):
         raise ValueError(
-            f"In {path}, the comma in {commas[0]!r} could mark decimals or thousands. "
-            "Save the numbers with a decimal point and no thousands separator."
+            f"In {path}, the mark in {unusual.iloc[0]!r} could separate decimals or thousands. "
+            "Save the numbers without a thousands separator, or with more decimals."
         )
-    return "," if commas else "."
+    return mark or usual

@@ -36,5 +36,5 @@ def locate_archive() -> Path:
 def read_from_archive(file: str) -> tuple[np.ndarray, np.ndarray]:
     """Read one of the archive's tables, whose last column is 1 for the positive class."""
     with ZipFile(locate_archive()) as archive, archive.open(f"Datasets/{file}.csv") as stream:
-        table = pd.read_csv(stream, header=None, float_precision="round_trip").to_numpy(float)
+        table = pd.read_csv(stream, header=None).to_numpy(float)
     return np.ascontiguousarray(table[:, :-1]), (table[:, -1] == 1).astype(int)

@@ -121,9 +121,10 @@ class Quantifier(BaseEstimator, ABC):
     def _read_training(self, X: Any) -> np.ndarray:
         features = finite_matrix(X, "features")
         self.n_features_in_ = features.shape[1]
+        features = np.array(features, order="F")  # The methods work column by column.
         varies = (features != features[0]).any(axis=0)
-        self._varies = varies if varies.any() else ~varies
-        return features.compress(self._varies, axis=1)
+        self._varying = np.flatnonzero(varies) if 0 < varies.sum() < len(varies) else slice(None)
+        return features[:, self._varying]
 
     def _read(self, X: Any) -> np.ndarray:
         features = finite_matrix(X, "features")
@@ -131,7 +132,7 @@ class Quantifier(BaseEstimator, ABC):
             raise ValueError(
                 f"X has {features.shape[1]} features, but training had {self.n_features_in_}."
             )
-        return features.compress(self._varies, axis=1)
+        return features[:, self._varying]
 
     def _read_sample(self, X: Any) -> np.ndarray:
         if not hasattr(self, "profiles_"):

@@ -26,17 +26,28 @@ class _Histograms(Quantifier):
         check_at_least_two(self.n_bins, "n_bins")
         low, high = self._span(values)
         self._inner_edges = low + np.arange(1, self.n_bins)[:, None] * ((high - low) / self.n_bins)
-        return super()._learn(values)
+        n_classes, first_cell = len(self.classes_), self.n_bins * self._labels
+        counts = [
+            np.bincount(first_cell + x, None, n_classes * self.n_bins) for x in self._bins(values)
+        ]
+        return np.hstack([x.reshape(n_classes, -1) for x in counts]) / self._counts[:, None]
 
-    def _represent(self, values: np.ndarray) -> sparse.csr_array:
-        """Mark each row's bins. A value beyond the range falls in the outer bin."""
-        n_rows, n_columns = values.shape
-        n_bins = len(self._inner_edges) + 1
-        bins = np.zeros(values.shape, np.min_scalar_type(n_bins))
-        for edge in self._inner_edges:
-            bins += (values >= edge).view(np.uint8)
-        cells = (bins + n_bins * np.arange(n_columns)).ravel()
-        starts = np.arange(0, len(cells) + 1, n_columns)
+    def _bins(self, values: np.ndarray) -> np.ndarray:
+        """Find each value's bin, with a row per column. Beyond the range is the outer bin."""
+        columns = np.ascontiguousarray(values.T)
+        bins = np.zeros(columns.shape, np.min_scalar_type(len(self._inner_edges)))
+        for edge in self._inner_edges[..., None]:
+            bins += (columns >= edge).view(np.uint8)
+        return bins
+
+    def _represent(self, values: np.ndarray) -> Any:
+        """Mark each row's bins with ones."""
+        (n_rows, n_columns), n_bins = values.shape, len(self._inner_edges) + 1
+        if n_columns == 1 and n_bins <= 16:  # So few zeros are cheaper kept than skipped.
+            return np.eye(n_bins).take(self._bins(values)[0], axis=0)
+        offsets = n_bins * np.arange(n_columns, dtype=np.int32)
+        cells = (self._bins(values) + offsets[:, None]).T.ravel()
+        starts = np.arange(0, len(cells) + 1, n_columns, dtype=np.int32)
         return sparse.csr_array((np.ones(len(cells)), cells, starts), (n_rows, n_columns * n_bins))
 
     def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ import numpy as np
 
 MAX_PAIRS = 10**11
 BLOCK = 256  # A block of distances this wide and tall stays in the processor's cache.
+ONES, ZEROS = np.ones(BLOCK), np.zeros(BLOCK**2)
 
 
 class Manhattan:
@@ -38,17 +39,36 @@ class Euclidean:
     def __init__(self, values: np.ndarray, labels: np.ndarray) -> None:
         _check_pairs(len(values), len(values))
         self._origin = np.median(values[:: len(values) // 1000 + 1], axis=0)
-        self._members = self._lift(values)
-        self._weights = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+        self._counts = np.bincount(labels)
+        # Each block holds rows of one class: its label, its rows, and those as a right factor.
+        self._blocks = [
+            (label, rows, self._lift(values[rows]).T.copy())
+            for label in range(len(self._counts))
+            for rows in _in_blocks(np.flatnonzero(labels == label))
+        ]
 
     def to_classes(self, values: np.ndarray) -> np.ndarray:
         """Return each row's mean distance to the rows of each class."""
-        _check_pairs(len(values), len(self._members))
-        return self._means(self._lift(values), symmetric=False)
+        _check_pairs(len(values), self._counts.sum())
+        totals = np.zeros((len(self._counts), len(values)))
+        for start in range(0, len(values), BLOCK):
+            rows = slice(start, start + BLOCK)
+            left = _as_left_factor(self._lift(values[rows]))
+            for label, _, right in self._blocks:
+                totals[label, rows] += _distances(left, right) @ ONES[: right.shape[1]]
+        return totals.T / self._counts
 
     def among_training(self, values: np.ndarray) -> np.ndarray:
         """Do the same for the training rows themselves, taking each pair once."""
-        return self._means(self._members, symmetric=True)
+        totals = np.zeros((len(self._counts), len(values)))
+        for number, (label, rows, lifted) in enumerate(self._blocks):
+            left = _as_left_factor(lifted.T)
+            for other_label, columns, right in self._blocks[number:]:
+                distances = _distances(left, right)
+                totals[other_label][rows] += distances @ ONES[: len(columns)]
+                if columns is not rows:
+                    totals[label][columns] += ONES[: len(rows)] @ distances
+        return totals.T / self._counts
 
     def _lift(self, values: np.ndarray) -> np.ndarray:
         """Append |x|² and 1, so that one product gives |x|² - 2xy + |y|²."""
@@ -57,21 +77,20 @@ class Euclidean:
         norms = np.vecdot(centred, centred) * (1 - 4e-16 * np.sqrt(values.shape[1] + 2))
         return np.column_stack([centred, norms, np.ones(len(values))])
 
-    def _means(self, lifted: np.ndarray, *, symmetric: bool) -> np.ndarray:
-        means = np.zeros((len(lifted), self._weights.shape[1]))
-        zeros = np.zeros((BLOCK, BLOCK))  # np.maximum is much faster on two arrays.
-        for start in range(0, len(lifted), BLOCK):
-            rows = slice(start, start + BLOCK)
-            left = np.column_stack([-2 * lifted[rows, :-2], lifted[rows, :-3:-1]])
-            for other in range(start if symmetric else 0, len(self._members), BLOCK):
-                columns = slice(other, other + BLOCK)
-                block = left @ self._members[columns].T
-                np.maximum(block, zeros[: len(block), : block.shape[1]], out=block)
-                np.sqrt(block, out=block)
-                means[rows] += block @ self._weights[columns]
-                if symmetric and other != start:
-                    means[columns] += block.T @ self._weights[rows]
-        return means
+
+def _in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(BLOCK, len(rows), BLOCK))
+
+
+def _as_left_factor(lifted: np.ndarray) -> np.ndarray:
+    return np.column_stack([-2 * lifted[:, :-2], lifted[:, -1], lifted[:, -2]])
+
+
+def _distances(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    squares = left @ right
+    # np.maximum is four times as fast against an array as against a number.
+    np.maximum(squares, ZEROS[: squares.size].reshape(squares.shape), out=squares)
+    return np.sqrt(squares, out=squares)
 
 
 def _check_pairs(n_rows: int, n_others: int) -> None:

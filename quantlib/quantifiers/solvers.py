@@ -9,8 +9,7 @@ from scipy.optimize import nnls
 
 from .distances import Derivatives, hellinger_distance
 
-TOLERANCE = 1e-10
-MAX_STEPS = 200
+MAX_STEPS = 100
 GRID = np.linspace(0, 1, 1001)
 
 
@@ -76,23 +75,22 @@ def _best_on_segment(
     falls_at_last = np.vecdot(distance(samples, last)[0], direction) <= 0
     at_an_end = np.where(rises_at_first, np.where(falls_at_last, start, 0.0), 1.0)
     settled = rises_at_first | falls_at_last
-    low, high = np.zeros(len(samples)), np.ones(len(samples))
+    # Never quite 1, where rounding could empty a bin of the mixture.
+    low, high = np.zeros(len(samples)), np.full(len(samples), 1 - 1e-15)
     position = np.full(len(samples), start)
     for _ in range(MAX_STEPS):
         slopes, curvatures = distance(samples, first + position[:, None] * direction)
-        slope = np.vecdot(slopes, direction)
-        np.copyto(low, position, where=slope < 0)
-        np.copyto(high, position, where=slope > 0)
-        step = slope / (np.vecdot(curvatures, squared) + 1e-300)
+        step = np.vecdot(slopes, direction) / (np.vecdot(curvatures, squared) + 1e-300)
         newton = position - step
-        converged = np.abs(step) < TOLERANCE
-        inside = (low < newton) & (newton < high)
-        position = np.where(inside, newton, np.where(converged, position, (low + high) / 2))
-        if (settled | converged | (high - low < TOLERANCE)).all():
+        # Newton's method squares the error, so a step this small leaves none that matters.
+        done = settled | (np.abs(step) <= 1e-5 * position * (1 - position))
+        if np.count_nonzero(done) == len(done):
             break
-        # Never quite 1, where rounding could empty a bin of the mixture.
-        np.minimum(position, 1 - 1e-15, out=position)
-    return np.where(settled, at_an_end, position)
+        np.copyto(low, position, where=step < 0)
+        np.copyto(high, position, where=step > 0)
+        inside = (low <= newton) & (newton <= high) & (newton > 0)
+        position = np.where(inside, newton, (low + high) / 2)
+    return np.where(settled, at_an_end, np.minimum(np.maximum(newton, low), high))
 
 
 def solve_with_cvxpy(profiles: np.ndarray, samples: np.ndarray) -> np.ndarray:

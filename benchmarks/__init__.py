@@ -1,0 +1,1 @@
+"""CPU time of quantlib beside its peers. Run `make bench`."""

@@ -1,0 +1,67 @@
+import json
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+from baycomp import CorrelatedTTest
+
+from quantlib import load_results
+from quantlib.experiment import PROTOCOLS, STUDIES, Evidence, Plan, load_study
+from quantlib.experiment.claims import judge_paper, judge_talk
+from quantlib.experiment.folder import RunFolder
+from quantlib.experiment.reproduction import STORED
+from quantlib.experiment.runner import run_in_memory
+
+ESTIMATES = load_results("as-run")
+SMALL = ESTIMATES.query("dataset in ['iris.1', 'sonar', 'wdbc', 'yeast'] and repetition < 6")
+
+
+@pytest.mark.parametrize("name", [*PROTOCOLS, *STUDIES])
+def test_stored_settings_are_todays(name):
+    settings = STUDIES[name].settings if name in STUDIES else Plan.from_names(name).settings()
+    assert (
+        json.loads(json.dumps(settings)).items() <= RunFolder(STORED / name).read_record().items()
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in STUDIES if name != "stan"])
+def test_a_stored_study_has_not_drifted(name):
+    if "datasets" in STUDIES[name].settings and "QUANTLIB_DATA" not in os.environ:
+        pytest.skip("set QUANTLIB_DATA to the folder of Datasets.zip")
+    fresh = run_in_memory(STUDIES[name].tasks()[:1])
+    # Iterative fits end a little apart on other processors.
+    stored = load_study(name).head(len(fresh))
+    pd.testing.assert_frame_equal(fresh, stored, atol=1e-3, check_dtype=False)
+
+
+def test_stored_stan_probabilities_agree_with_the_default_engine():
+    stan = load_study("stan").set_index(["first", "second"])
+    assert np.allclose(Evidence.load("as-run").table3("by split"), stan, atol=0.025)
+
+
+def test_tables_1_and_2_against_plain_computations():
+    evidence = Evidence(SMALL, training_share=0.3)
+    verdicts = np.zeros(4, int)
+    for name, rows in SMALL.groupby("dataset"):
+        edx, ac = ((rows[m] - rows["true"]).abs().to_numpy() for m in ("EDX", "AC"))
+        assert evidence.table1.loc[name, "AC"] == pytest.approx(ac.mean())
+        spread = ac.reshape(6, 50).mean(axis=1).std(ddof=1)
+        assert evidence.standard_errors.loc[name, "AC"] == pytest.approx(spread / np.sqrt(6))
+        probs = CorrelatedTTest.probs(1 - edx, 1 - ac, rope=0.01, runs=6)
+        verdicts[np.argmax(probs) if max(probs) >= 0.95 else 3] += 1
+    assert evidence.table2("as published").loc["EDX", "AC"].tolist() == verdicts.tolist()
+
+
+def test_verdicts_follow_the_results():
+    two = SMALL[["dataset", "repetition", "bag", "true", "HDX", "HDy"]]
+    good, bad = (Evidence(two.assign(**{m: two[m] + 1}), 0.3) for m in ("HDX", "HDy"))
+    for runs, expected in [
+        ((good, good), "holds"),
+        ((good, bad), "depends on the protocol"),
+        ((bad, bad), "does not hold"),
+    ]:
+        verdicts = judge_paper(dict(zip("ab", runs, strict=True)), "by split")["verdict"]
+        assert verdicts["HDy is significantly better than HDX"] == expected
+        assert verdicts["EDy wins more data sets than EDX"] == "not tested"
+    assert set(judge_talk()["verdict"]) == {"holds"}

@@ -1,0 +1,37 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import quantlib
+
+CORE = {"quantifiers", "roc", "comparison", "datasets"}
+ALLOWED = dict.fromkeys(CORE, frozenset()) | {
+    "plots": CORE,
+    "experiment": CORE,
+    "publishing": CORE | {"plots"},
+    "cli": CORE | {"plots", "experiment", "publishing"},
+}
+
+
+@pytest.mark.parametrize("package", ALLOWED)
+def test_imports_run_one_way(package):
+    files = (Path(quantlib.__file__).parent / package).rglob("*.py")
+    source = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    imported = set(re.findall(r"^\s*from quantlib(?:\.| import )(\w+)", source, re.MULTILINE))
+    assert imported - {"names", "__version__"} <= ALLOWED[package]
+
+
+@pytest.mark.parametrize(
+    ("statement", "unwanted"),
+    [
+        ("from quantlib import *", {"cvxpy", "matplotlib", "IPython", "papermill", "sphinx"}),
+        ("import quantlib.cli", {"numpy", "pandas", "sklearn"}),
+    ],
+)
+def test_imports_stay_light(statement, unwanted):
+    code = f"{statement}; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not unwanted.intersection(loaded)
