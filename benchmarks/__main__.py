@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from . import methods, others
+from . import commands, methods, others
 
 OUTPUT = Path(__file__).parents[1] / "book" / "benchmarks"
 BENCHMARKS = {
     "peers": methods.against_peers,
     "scaling": methods.scaling,
     "others": others.everything,
+    "commands": commands.everything,
 }
 PACKAGES = [
     "numpy",

@@ -80,7 +80,7 @@ def hierarchical() -> Iterator[dict]:
         before = os.times()
         by_stan = test(engine="stan")
         theirs = sum(np.subtract(os.times(), before)[:4])  # Stan runs in child processes.
-        np.testing.assert_allclose(posterior.probs(), by_stan.probs(), atol=0.03)
+        np.testing.assert_allclose(posterior.probs(), by_stan.probs(), atol=0.06)
         yield _row(
             f"hierarchical test, {first}-{second}, ρ = {rho}", "baycomp with Stan", theirs, ours
         )

@@ -51,6 +51,8 @@ def compare(
         note(f"Each split's mean error is one observation, with rho = {rho:g}.")
     else:
         errors = _read(file)
+    if errors.abs().max(axis=None) > 1:
+        note(f"The rope is {rope:g}, in the table's units. For percentages, try --rope 1.")
     with warnings.catch_warnings(record=True) as doubts:
         posteriors = _test_pairs(-errors if higher_is_better else errors, rope, rho)
     for doubt in doubts:

@@ -51,7 +51,8 @@ def kind_of(sheet: Sheet, name: str) -> str:
 
 def encode(training: Sheet, sample: Sheet, names: list[str], *, dense: bool) -> tuple[Any, Any]:
     """Encode the named training columns in both sheets, saying what was left out or filled in."""
-    columns, steps = {}, []
+    columns: dict[str, list[pd.Series]] = {}
+    steps = []
     for name in sorted(names, key=str.casefold):  # So that the order in the file does not matter.
         kind = kind_of(training, name)
         if kind not in ("number", "category", "text"):

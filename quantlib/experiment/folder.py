@@ -104,7 +104,7 @@ class RunFolder:
         parts = [json.loads(file.read_bytes()) for file in sorted(self._parts.glob("part-*.json"))]
         if not parts:
             raise ValueError(f"The run in {self.path} has no results yet.")
-        notes = defaultdict(list)
+        notes: dict[str, list] = defaultdict(list)
         for part in parts:
             for key, entries in part["notes"].items():
                 notes[key] += entries

@@ -90,9 +90,8 @@ class Grid:
             votes, positive = scores[..., test] > 0.5, y[test] == 1
             tpr, fpr = votes[..., positive].mean(axis=-1), votes[..., ~positive].mean(axis=-1)
             merit += np.sqrt(tpr * (1 - fpr))
-        best = depth, leaf, size = np.unravel_index(_tidy(merit).argmax(), merit.shape)
-        forest = Forest(self.depths[depth], self.trees[size], self.leaves[leaf], seed)
-        return forest, scores[best].copy()
+        i, j, k = np.unravel_index(_tidy(merit).argmax(), merit.shape)
+        return Forest(self.depths[i], self.trees[k], self.leaves[j], seed), scores[i, j, k].copy()
 
 
 def scores_by_depth(tree: Any, X: np.ndarray, depths: tuple[int, ...]) -> np.ndarray:

@@ -41,7 +41,8 @@ def scatter(ax: Axes, x: Any, columns: Any, *, key: bool = True, **labels: Any) 
 @styled
 def against_truth(ax: Axes, true: Any, estimates: Any, **labels: Any) -> None:
     """Scatter each column of `estimates` against `true`, about the diagonal."""
-    scatter(ax, true, estimates, **{"xlabel": "true positive share", "ylabel": "estimate"} | labels)
+    labels = {"xlabel": "true positive share", "ylabel": "estimate"} | labels
+    scatter(ax, true, estimates, **labels)
     diagonal(ax)
 
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from scipy import stats
+from scipy.ndimage import gaussian_filter1d
 
 from quantlib.roc import RocCurve
 
@@ -36,16 +38,16 @@ def score_densities(ax: Axes, curves: Curves, **labels: Any) -> None:
     """Draw each model's scores for class 0, dashed, and class 1. Several share a 0-1 scale."""
     for position, curve in enumerate(curves.values()):
         scores = curve.class_scores
-        bins = np.histogram_bin_edges(np.concatenate(scores), 20)
+        bins = np.histogram_bin_edges(np.concatenate(scores), 100)
         edges = bins if len(curves) == 1 else np.linspace(0, 1, len(bins))
-        handles = [
-            ax.stairs(np.histogram(x, bins)[0] / len(x), edges, color=colour(None, position), ls=ls)
-            for x, ls in zip(scores, ["--", "-"], strict=True)
-        ]
-        if not position:
-            legend(ax, handles, ["negative", "positive"], loc="upper center")
-    xlabel = "score" if len(curves) == 1 else "score, from each model's lowest to highest"
-    ax.set(xlabel=xlabel, ylabel="share of the class", **labels)
+        for x, dashes in zip(scores, ["--", "-"], strict=True):
+            density = np.histogram(x, bins)[0] / len(x) / np.diff(edges)
+            smooth = gaussian_filter1d(density, sigma=15 * len(x) ** -0.25)
+            ax.plot((edges[1:] + edges[:-1]) / 2, smooth, dashes, color=colour(None, position))
+    xlabel = "score" if len(curves) == 1 else "score, from lowest to highest"
+    ax.set(xlabel=xlabel, ylabel="density", ylim=(0, 1.15 * ax.get_ylim()[1]), **labels)
+    keys = [Line2D([], [], color=BLACK, ls=dashes) for dashes in ("--", "-")]
+    legend(ax, keys, ["negative", "positive"], loc="upper center", ncols=2)
 
 
 @styled
@@ -57,8 +59,8 @@ def minimum_losses(ax: Axes, curves: Curves, **labels: Any) -> None:
     useless = np.minimum(COSTS * curve.priors[0], (1 - COSTS) * curve.priors[1])
     handles += ax.plot(COSTS, useless, color=GREY, ls="--", lw=1)
     ax.set(ylabel="minimum loss", **COST_AXIS, **labels)
-    ax.margins(y=0.05)
-    legend(ax, handles, [*curves, "no information"], loc="upper right")
+    ax.set_ylim(0, 1.35 * useless.max())
+    legend(ax, handles, [*curves, "no information"], loc="upper center", ncols=2)
 
 
 @styled

@@ -55,11 +55,11 @@ def distribution_functions(ax: Axes, scores: Any, y: Any, sample: Any, **labels:
 def feature_space(ax: Axes, X: np.ndarray, y: Any = None, **labels: Any) -> None:
     """Scatter the first two features, by class if the labels are known."""
     if y is None:
-        ax.scatter(*X[:, :2].T, s=10, color=GREY)
+        ax.scatter(X[:, 0], X[:, 1], s=10, color=GREY)
     else:
         for label, (name, colour) in enumerate(CLASS_COLOURS.items()):
-            points = X[y == label, :2].T
-            ax.scatter(*points, s=10, color=colour, marker=MARKERS[2 * label], label=name)
+            first, second = X[y == label, :2].T
+            ax.scatter(first, second, s=10, color=colour, marker=MARKERS[2 * label], label=name)
         ax.legend()
     ax.set(**{"xlabel": "first feature", "ylabel": "second feature"} | labels)
 

@@ -35,10 +35,11 @@ class Quantifier(BaseEstimator, ABC):
     """
 
     two_classes_only = False
+    _fitted = False
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn what each class looks like from labelled rows."""
-        vars(self).pop("profiles_", None)  # A fit that fails must not leave a half-new model.
+        self._fitted = False  # A fit that fails must not leave a half-new model in use.
         self.classes_, self._labels, self._counts = encode_labels(y)
         if count_rows(X) != len(self._labels):
             raise ValueError(f"X has {count_rows(X)} rows, but y has {len(self._labels)}.")
@@ -52,6 +53,7 @@ class Quantifier(BaseEstimator, ABC):
         self._values = self._read_training(X)
         self.profiles_ = self._learn(self._values)
         self._alike = self._find_alike()
+        self._fitted = True
         self._warn_if_alike()
         return self
 
@@ -135,7 +137,7 @@ class Quantifier(BaseEstimator, ABC):
         return features[:, self._varying]
 
     def _read_sample(self, X: Any) -> np.ndarray:
-        if not hasattr(self, "profiles_"):
+        if not self._fitted:
             raise NotFittedError(f"This {type(self).__name__} is not fitted: call fit first.")
         count_rows(X)
         return self._read(align_columns(X, self._columns))
@@ -173,7 +175,7 @@ class Quantifier(BaseEstimator, ABC):
             )
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "profiles_")
+        return self._fitted
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

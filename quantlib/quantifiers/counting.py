@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .bags import Bags
-from .scores import ScoreQuantifier, per_class
+from .scores import ScoreQuantifier, count_up_to, per_class
 from .solvers import solve_quadratic, two_shares
 
 
@@ -14,8 +14,27 @@ def adjust_count(count: Any, tpr: Any, fpr: Any) -> Any:
     return (count - fpr) / (tpr - fpr)
 
 
-class _Count(ScoreQuantifier):
-    """The mean vote of the sample's rows. For two classes only the positive vote is kept."""
+class _Votes(ScoreQuantifier):
+    """A row votes for its likeliest class, or divides its vote by its probabilities.
+
+    For two classes only the positive vote is kept.
+    """
+
+    _divides_votes = False
+
+    def _represent(self, values: np.ndarray) -> np.ndarray:
+        if self._divides_votes:
+            return values
+        if values.shape[1] == 1:
+            return (values > 0.5).astype(float)
+        return np.eye(values.shape[1])[values.argmax(axis=1)]
+
+    def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return per_class(self._represent(self._values)), per_class(self._represent(values))
+
+
+class _Count(_Votes):
+    """The sample's mean vote."""
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
         counts = bags.mean(self._represent(values))
@@ -26,15 +45,9 @@ class _Count(ScoreQuantifier):
     def _find_alike(self) -> None:
         """A plain count solves for nothing, so it is defined for any classes."""
 
-    def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return per_class(self._represent(self._values)), per_class(self._represent(values))
 
-
-class _Adjusted(_Count):
+class _Adjusted(_Votes):
     """The mixture of the classes' mean votes that is nearest the sample's (equation 1)."""
-
-    _trusts_probabilities = False
-    _find_alike = ScoreQuantifier._find_alike  # type: ignore[assignment]
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
         counts, rates = bags.mean(self._represent(values)), self.profiles_
@@ -56,13 +69,8 @@ class CC(_Count):
     array([0.25, 0.75])
     """
 
-    def _represent(self, values: np.ndarray) -> np.ndarray:
-        if values.shape[1] == 1:
-            return (values > 0.5).astype(float)
-        return np.eye(values.shape[1])[values.argmax(axis=1)]
 
-
-class AC(_Adjusted, CC):
+class AC(_Adjusted):
     """Adjusted count: CC corrected by the classifier's error rates (equation 2).
 
     With more than two classes it is least squares on the simplex. For the parameters, see
@@ -88,10 +96,10 @@ class PCC(_Count):
     array([0.3, 0.7])
     """
 
-    _trusts_probabilities = True
+    _divides_votes = _trusts_probabilities = True
 
 
-class PAC(_Adjusted, PCC):
+class PAC(_Adjusted):
     """Probabilistic adjusted count: equation 2 with mean probabilities in place of counts.
 
     For the parameters, see :class:`ScoreQuantifier`.
@@ -101,6 +109,8 @@ class PAC(_Adjusted, PCC):
     >>> PAC("precomputed").fit([0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]).predict([0.6, 0.7])
     array([0.25, 0.75])
     """
+
+    _divides_votes = True
 
 
 class MedianSweep(ScoreQuantifier):
@@ -121,9 +131,8 @@ class MedianSweep(ScoreQuantifier):
     _needs_probabilities = False
 
     def _learn(self, values: np.ndarray) -> np.ndarray:
-        distinct, level = np.unique(values[:, 0], return_inverse=True)
-        counts = np.bincount(2 * level + self._labels, minlength=2 * len(distinct))
-        rates = 1 - counts.reshape(-1, 2).cumsum(axis=0).T / self._counts[:, None]
+        distinct, _, passed = count_up_to(values[:, 0], self._labels)
+        rates = 1 - passed[:, 1:] / self._counts[:, None]
         gap = np.abs(rates[1] - rates[0])
         usable = np.flatnonzero(gap > (0.25 if gap.max() > 0.25 else 1e-12))
         self.thresholds_ = (distinct[usable] + distinct[usable + 1]) / 2

@@ -6,7 +6,7 @@ from scipy.stats import rankdata
 from .bags import Bags
 from .base import Quantifier
 from .mean_distances import Euclidean, Manhattan
-from .scores import ScoreQuantifier
+from .scores import ScoreQuantifier, count_up_to
 from .solvers import solve_quadratic, two_shares
 
 
@@ -98,9 +98,7 @@ class CvMy(EDy):
     # bags, and the second follows from the distribution functions at the bag's scores.
 
     def _learn(self, values: np.ndarray) -> np.ndarray:
-        self._levels, level = np.unique(values[:, 0], return_inverse=True)
-        counts = np.bincount(2 * level + self._labels, minlength=2 * len(self._levels))
-        self._passed = np.cumulative_sum(counts.reshape(-1, 2).T, axis=1, include_initial=True)
+        self._levels, level, self._passed = count_up_to(values[:, 0], self._labels)
         total = self._passed.sum(axis=0)
         return super()._learn(((total[:-1] + total[1:]) / 2)[level, None])
 

@@ -10,15 +10,27 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import resample
 
 from .base import Quantifier
 from .calibration import Calibration, as_logits
-from .validation import check_at_least_two, check_probabilities, finite_matrix
+from .validation import check_at_least_two, check_probabilities, finite_matrix, numeric_features
 
 
 def per_class(scores: np.ndarray) -> np.ndarray:
     """Give two-class scores, which are kept as one column, a column per class."""
     return np.hstack([1 - scores, scores]) if scores.shape[1] == 1 else scores
+
+
+def count_up_to(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Tabulate the scores of two classes.
+
+    Return the distinct scores in rising order, each row's position among them, and for each
+    class its running count of rows, starting from zero.
+    """
+    distinct, level = np.unique(scores, return_inverse=True)
+    counts = np.bincount(2 * level + labels, minlength=2 * len(distinct)).reshape(-1, 2).T
+    return distinct, level, np.cumulative_sum(counts, axis=1, include_initial=True)
 
 
 class ScoreQuantifier(Quantifier):
@@ -60,7 +72,12 @@ class ScoreQuantifier(Quantifier):
 
     def _read_training(self, X: Any) -> np.ndarray:
         if not isinstance(self.estimator, str):
-            return self._check_scores(self._fit_classifier(X))
+            X = numeric_features(X) if self.estimator is None else X
+            held_out = self._check_scores(self._fit_classifier(X))
+            # If the classifier gives all rows one score, the folds differ only by accident.
+            some_rows = resample(X, n_samples=20, random_state=0)
+            useless = all(np.ptp(self._read(rows), axis=0).max() < 1e-12 for rows in (some_rows, X))
+            return self._read(X) if useless else held_out
         if self.estimator != "precomputed":
             raise ValueError(f'estimator must be a classifier or "precomputed": {self.estimator!r}')
         return self._check_scores(X).copy()
@@ -68,6 +85,7 @@ class ScoreQuantifier(Quantifier):
     def _read(self, X: Any) -> np.ndarray:
         if isinstance(self.estimator, str):
             return self._check_scores(X)
+        X = numeric_features(X) if self.estimator is None else X
         if hasattr(self.estimator_, "predict_proba"):
             return self._check_scores(self.estimator_.predict_proba(X))
         return self._check_scores(self._squash(self.estimator_.decision_function(X)))
@@ -86,14 +104,14 @@ class ScoreQuantifier(Quantifier):
         held_out = cross_val_predict(
             _with_coded_class_weights(classifier, self.classes_), X, y, cv=folds, method=method
         )
-        if has_probabilities:
-            return held_out
-        self._margin_calibration = (
-            Calibration.fit(as_logits(held_out)[None], self._labels, self.training_shares_)
-            if self._trusts_probabilities
-            else None
-        )
-        return self._squash(held_out)
+        if not has_probabilities:
+            self._margin_calibration = (
+                Calibration.fit(as_logits(held_out)[None], self._labels, self.training_shares_)
+                if self._trusts_probabilities
+                else None
+            )
+            held_out = self._squash(held_out)
+        return held_out
 
     def _new_classifier(self, X: Any) -> Any:
         if self.estimator is None:

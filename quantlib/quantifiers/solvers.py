@@ -25,10 +25,9 @@ def solve_quadratic(hessian: np.ndarray, gradients: np.ndarray, start: np.ndarra
     """Minimise quadratics over the simplex exactly, given their gradients at `start`."""
     identity = np.eye(gradients.shape[1])
     centring = identity - 1 / len(identity)
-    hessian = centring @ hessian @ centring
-    scale = np.trace(hessian, axis1=-2, axis2=-1)[..., None, None] + 1e-300
+    scale = np.abs(hessian).max(axis=(-2, -1), keepdims=True) + 1e-300
     # Adding a constant changes nothing on the simplex; the ridge only breaks ties.
-    root = np.linalg.cholesky(hessian / scale + 1 + 1e-13 * identity)
+    root = np.linalg.cholesky(centring @ (hessian / scale) @ centring + 1 + 1e-11 * identity)
     pull = np.linalg.solve(root, (gradients @ centring)[..., None] / scale)
     corners = root.mT @ (identity - start[..., None]) + pull
     # The answer is the point nearest the origin in the hull of the corners, and that is a

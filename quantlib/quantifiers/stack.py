@@ -1,5 +1,6 @@
 """AutoQuantifier's classifier: five learners, cross-fitted, calibrated and stacked."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
 
 from .calibration import Calibration
@@ -19,8 +20,7 @@ from .learners import FoldMean, Folds, KernelMachine, balanced_subset, kernel_ri
 
 SVM_ROWS = 3000
 RIDGE_ROWS = 1200
-DENSE_COLUMNS, DENSE_CELLS = 300, 3 * 10**7
-THREADED_ROWS = 20_000  # On fewer rows, threads cost more than they save.
+DENSE_COLUMNS, DENSE_CELLS = 100, 3 * 10**7
 SHRINKAGE = 3.0
 
 
@@ -31,9 +31,10 @@ class Stack:
         self, X: Any, labels: np.ndarray, folds: Folds, rng: np.random.Generator
     ) -> np.ndarray:
         """Fit, and return the out-of-fold probabilities of the training rows."""
-        X, counts = _as_matrix(X), np.bincount(labels)
+        counts = np.bincount(labels)
         equal = np.full(len(counts), 1 / len(counts))
-        with threadpool_limits(1 if len(labels) < THREADED_ROWS else None):
+        # On trees this small threads gain little, and on a busy machine they lose eightfold.
+        with threadpool_limits(1):
             self._fit_views(X)
             self._models, logits = zip(*self._fit_learners(X, labels, folds, rng), strict=True)
             held_out = np.array(logits)
@@ -46,8 +47,8 @@ class Stack:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class for each row."""
-        X, blocks = _as_matrix(X), []
-        with threadpool_limits(1 if X.shape[0] < THREADED_ROWS else None):
+        blocks = []
+        with threadpool_limits(1):
             for rows in gen_batches(X.shape[0], 50_000):
                 pairs = zip(self._models, self._views(X[rows]), strict=True)
                 blocks.append(self._calibration.apply(np.array([m.logits(x) for m, x in pairs])))
@@ -67,7 +68,7 @@ class Stack:
         )
         svm = partial(rbf_kernel, gamma=1 / spread), support_vectors
         ridge = partial(laplacian_kernel, gamma=1 / n_dense), kernel_ridge
-        learners = [
+        learners: list[Callable] = [
             partial(FoldMean.fit, LogisticRegression(max_iter=1000)),
             partial(KernelMachine.fit, *svm, balanced_subset(labels, SVM_ROWS, rng)),
             partial(FoldMean.fit, boosting),
@@ -104,14 +105,3 @@ class Stack:
     def _dense(self, X: Any) -> np.ndarray:
         columns = self._dense_columns
         return X[:, columns].toarray() if sparse.issparse(X) else X.take(columns, axis=1)
-
-
-def _as_matrix(X: Any) -> Any:
-    X = check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite=False)
-    if not np.isfinite(X.data if sparse.issparse(X) else X).all():
-        rows, columns, values = sparse.find(X)
-        at = np.isfinite(values).argmin()
-        raise ValueError(
-            f"The features have NaN or infinity at row {rows[at]}, column {columns[at]}."
-        )
-    return X

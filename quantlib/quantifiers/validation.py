@@ -72,6 +72,17 @@ def finite_matrix(X: Any, what: str) -> np.ndarray:
     return values
 
 
+def numeric_features(X: Any) -> Any:
+    """Convert X to finite floats for the default classifiers, keeping a sparse matrix sparse."""
+    if not sparse.issparse(X):
+        return finite_matrix(X, "features")
+    X = sparse.csr_array(X, dtype=float)
+    if not np.isfinite(X.data).all():
+        row, column = (int(axis[np.isfinite(X.data).argmin()]) for axis in X.tocoo().coords)
+        raise ValueError(f"The features have NaN or infinity at row {row}, column {column}.")
+    return X
+
+
 def check_probabilities(scores: np.ndarray) -> None:
     """Refuse scores outside [0, 1], and rows of several scores that do not sum to 1."""
     if scores.min() < 0 or scores.max() > 1 + 1e-12:

@@ -12,6 +12,7 @@ from scipy import stats
 
 from quantlib import correlated_t_test, hierarchical_test, signed_rank_test
 from quantlib.comparison import ConvergenceWarning, hierarchical
+from quantlib.experiment import Evidence, load_study
 
 REFERENCE = json.loads(Path(__file__).with_name("hierarchical_from_stan.json").read_text())
 ERRORS = np.random.default_rng(0).uniform(0.1, 0.2, (6, 7))
@@ -44,31 +45,47 @@ def test_stan_runs_under_an_event_loop_and_leaves_no_file(tmp_path, monkeypatch)
     assert not list(tmp_path.iterdir())
 
 
-def test_gibbs_agrees_with_numerical_integration():
-    rng = np.random.default_rng(1)
-    n, rho, rope = 10, 0.2, 0.01
-    d = rng.normal(rng.normal(0.008, 0.012, (8, 1)), 0.01, (8, n))
+def integrate(d, rho, rope=0.01):
+    """The model's three probabilities, by sums over grids of δᵢ, δ₀, σ₀ and ν."""
+    n, step, reach = d.shape[1], 2e-4, 750
+    delta = step * np.arange(-reach, reach + 1)
     # With σᵢ integrated out, a data set's likelihood is Student's t about its mean.
-    delta = np.linspace(-0.1, 0.1, 801)
-    scale = np.sqrt(n * d.var(axis=1) / (1 - rho) / (n - 2) * (1 + (n - 1) * rho) / n)
+    scale = np.sqrt(d.var(axis=1) / (1 - rho) / (n - 2) * (1 + (n - 1) * rho))
     likelihoods = stats.t.pdf((delta[:, None] - d.mean(axis=1)) / scale, n - 2)
-    edges = np.r_[delta - 1.25e-4, delta[-1] + 1.25e-4]
-    delta0 = delta[np.abs(delta) <= np.abs(d).max()]
-    offsets = np.arange(-800.5, 801) * 2.5e-4
-    cells = np.rint((edges - delta0[:, None] - offsets[0]) / 2.5e-4).astype(int)
+    centres = np.flatnonzero(np.abs(delta) <= min(np.abs(d).max(), 0.04))
+    edges = step * np.arange(-2 * reach - 0.5, 2 * reach + 1)
+    cells = np.arange(len(delta)) - centres[:, None] + 2 * reach
     a, b = np.meshgrid(np.linspace(1.025, 1.975, 20), np.linspace(0.01225, 0.09775, 20))
     mass = np.zeros(3)
-    for excess in np.geomspace(0.02, 800, 16):
+    for excess in np.geomspace(0.05, 600, 12):
         prior = excess * stats.gamma.pdf(excess, a, scale=1 / b).mean()
-        for sigma0 in np.geomspace(1e-4, 0.1, 90):
+        for sigma0 in 4e-4 * np.arange(0.5, 150):
             student = stats.t(1 + excess, scale=sigma0)
-            weight = (np.diff(student.cdf(offsets)[cells]) @ likelihoods).prod(axis=1)
-            left, right = student.cdf(-rope - delta0), student.sf(rope - delta0)
-            winner = np.argmax([left, 1 - left - right, right], axis=0)
-            mass += prior * sigma0 * np.bincount(winner, weight, 3)
+            weight = (np.diff(student.cdf(edges))[cells] @ likelihoods).prod(axis=1)
+            left, right = student.cdf(-rope - delta[centres]), student.sf(rope - delta[centres])
+            mass += prior * np.bincount(
+                np.argmax([left, 1 - left - right, right], axis=0), weight, 3
+            )
+    return mass / mass.sum()
+
+
+def few_data_sets():
+    rng = np.random.default_rng(1)
+    return rng.normal(rng.normal(0.008, 0.012, (8, 1)), 0.01, (8, 10)), 0.2
+
+
+def the_pair_furthest_from_stan():
+    evidence, stan = Evidence.load("as-run"), load_study("stan").set_index(["first", "second"])
+    first, second = (evidence.table3("by split") - stan).abs().max(axis=1).idxmax()
+    return (evidence.by_split[first] - evidence.by_split[second]).unstack().to_numpy(), 0.7
+
+
+@pytest.mark.parametrize("case", [few_data_sets, the_pair_furthest_from_stan])
+def test_gibbs_agrees_with_numerical_integration(case):
+    d, rho = case()
     posterior = hierarchical_test(d, 0 * d, rho=rho, random_state=0)
     assert posterior.probs() == pytest.approx(
-        mass / mass.sum(), abs=3 * posterior.monte_carlo_error
+        integrate(d, rho), abs=3 * posterior.monte_carlo_error
     )
 
 

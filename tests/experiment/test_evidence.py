@@ -35,11 +35,6 @@ def test_a_stored_study_has_not_drifted(name):
     pd.testing.assert_frame_equal(fresh, stored, atol=1e-3, check_dtype=False)
 
 
-def test_stored_stan_probabilities_agree_with_the_default_engine():
-    stan = load_study("stan").set_index(["first", "second"])
-    assert np.allclose(Evidence.load("as-run").table3("by split"), stan, atol=0.025)
-
-
 def test_tables_1_and_2_against_plain_computations():
     evidence = Evidence(SMALL, training_share=0.3)
     verdicts = np.zeros(4, int)

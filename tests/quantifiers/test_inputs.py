@@ -159,3 +159,19 @@ def test_errors_of_a_class_that_is_absent():
         ql.relative_absolute_error(true, estimated)
     with pytest.raises(ValueError, match="every class"):
         ql.absolute_error([0.2, 0.3], [0.2, 0.3])
+
+
+@pytest.mark.parametrize("name", sorted(set(METHODS) - {"CC", "PCC"}))
+def test_features_that_say_nothing_give_the_training_shares(name):
+    with pytest.warns(ql.IndistinguishableClassesWarning):
+        quantifier = METHODS[name]().fit(np.ones((37, 2)), np.repeat([0, 1], [24, 13]))
+        assert quantifier.predict(np.ones((5, 2))) == pytest.approx([24 / 37, 13 / 37])
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_the_default_classifiers_say_where_a_nan_is(container):
+    holed = X.copy()
+    holed[7, 2] = np.nan
+    for method in (ql.AC, ql.AutoQuantifier):
+        with pytest.raises(ValueError, match="row 7, column 2"):
+            method().fit(container(holed), y)

@@ -25,26 +25,24 @@ USUAL = {
     "drift": 0.0,  # How far the last class has moved in the sample, away from the first.
     "trials": 1000,
 }
-SCENARIOS = [
-    USUAL | changes
-    for changes in (
-        {},
-        {"training": 100, "sample": 200},
-        {"training": 100},
-        {"training": 2000, "sample": 200},
-        {"training": 2000},
-        {"sample": 50},
-        {"rarest": 0.1},
-        {"separation": 0.75},
-        {"separation": 3.0},
-        {"classes": 3, "rarest": 0.33},
-        *({"drift": drift, "trials": 200} for drift in (0.25, 0.5, 1.0)),
-        *({"drift": drift, "trials": 200, "training": 2000} for drift in (0.25, 0.5, 1.0)),
-        {"classifier": "stack", "trials": 600},
-        {"classifier": "stack", "trials": 600, "training": 100, "sample": 200},
-        {"classifier": "stack", "trials": 600, "rarest": 0.1},
-    )
+CHANGES: list[dict[str, Any]] = [
+    {},
+    {"training": 100, "sample": 200},
+    {"training": 100},
+    {"training": 2000, "sample": 200},
+    {"training": 2000},
+    {"sample": 50},
+    {"rarest": 0.1},
+    {"separation": 0.75},
+    {"separation": 3.0},
+    {"classes": 3, "rarest": 0.33},
+    *({"drift": drift, "trials": 200} for drift in (0.25, 0.5, 1.0)),
+    *({"drift": drift, "trials": 200, "training": 2000} for drift in (0.25, 0.5, 1.0)),
+    {"classifier": "stack", "trials": 600},
+    {"classifier": "stack", "trials": 600, "training": 100, "sample": 200},
+    {"classifier": "stack", "trials": 600, "rarest": 0.1},
 ]
+SCENARIOS = [USUAL | changes for changes in CHANGES]
 
 
 def draw_gaussians(
