@@ -10,7 +10,6 @@ from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
@@ -33,7 +32,7 @@ class Stack:
         """Fit, and return the out-of-fold probabilities of the training rows."""
         counts = np.bincount(labels)
         equal = np.full(len(counts), 1 / len(counts))
-        # On trees this small threads gain little, and on a busy machine they lose eightfold.
+        # Trees this small gain little from threads, and one thread repeats exactly.
         with threadpool_limits(1):
             self._fit_views(X)
             self._models, logits = zip(*self._fit_learners(X, labels, folds, rng), strict=True)
@@ -92,15 +91,18 @@ class Stack:
             n_dense = np.clip(DENSE_CELLS // X.shape[0], 1, DENSE_COLUMNS)
             fullest = np.argsort(-filled, kind="stable")[:n_dense]
             self._dense_columns = self._dense_columns[fullest]
-        quantiles = QuantileTransformer(n_quantiles=min(X.shape[0], 200), random_state=0)
-        self._ranker = make_pipeline(quantiles, StandardScaler())
-        self._ranker.fit(self._dense(scaler.transform(X)))
+        self._ranker = QuantileTransformer(n_quantiles=min(X.shape[0], 200), random_state=0)
+        self._rank_scaler = StandardScaler()
+        self._rank_scaler.fit(self._ranker.fit_transform(self._dense(scaler.transform(X))))
 
     def _views(self, X: Any) -> list:
-        """Return X as each learner reads it: standardised, dense too, or as ranks."""
+        """Return X as each learner reads it: standardised, binned, dense, or as ranks."""
         scaled = self._scaler.transform(X)
         dense = self._dense(scaled)
-        return [scaled, scaled, dense, dense, self._ranker.transform(dense)]
+        ranks = self._ranker.transform(dense)
+        # Given more than 255 values and class weights, the trees spend seconds on binning.
+        binned = np.rint(254 * ranks)
+        return [scaled, scaled, binned, dense, self._rank_scaler.transform(ranks)]
 
     def _dense(self, X: Any) -> np.ndarray:
         columns = self._dense_columns
