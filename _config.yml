@@ -30,9 +30,10 @@ sphinx:
   recursive_update: true
   config:
     language: en
+    default_role: literal
     autodoc_typehints: none
     autodoc_member_order: bysource
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false
     napoleon_use_param: false
     bibtex_reference_style: author_year
@@ -45,6 +46,8 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_favicon: book/_static/favicon.svg
+    html_context:
+      default_mode: auto
     html_theme_options:
       navbar_persistent: []  # Otherwise the menu button is dead on a phone.
       show_toc_level: 1

@@ -63,7 +63,7 @@ class Evidence:
 
     @property
     def pairs(self) -> list[Pair]:
-        """Those of the paper's pairs that the run can test: none, if it has too few splits."""
+        """Those of the paper's pairs that the run can test; none, if it has too few splits."""
         splits = self.observations("by split").groupby("dataset").size()
         enough = len(splits) >= 2 and splits.max() >= 2
         return [pair for pair in paper_pairs() if enough and set(pair) <= set(self.errors)]

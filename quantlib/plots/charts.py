@@ -34,6 +34,12 @@ def scatter(ax: Axes, x: Any, columns: Any, *, key: bool = True, **labels: Any) 
         for position, (name, marker) in enumerate(zip(table, cycle(MARKERS)))
     ]
     ax.set(**labels)
+    for axis in (ax.xaxis, ax.yaxis):
+        if (
+            axis.get_scale() == "log"
+        ):  # The usual labels are mathematics, which the style turns off.
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("")
     if key:
         legend(ax, handles, table.columns, loc="upper left", handletextpad=0.1)
 

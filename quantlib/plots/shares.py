@@ -73,7 +73,7 @@ def intervals_against_truth(ax: Axes, true: Any, intervals: Any, **labels: Any) 
         ax.vlines(true[rows], low[rows], high[rows], color=colour, lw=width, label=name)
     ax.axhline(0, color=BLACK, lw=0.8)
     ax.set(**{"xlabel": "true share", "ylabel": "interval minus true share"} | labels)
-    ax.legend(ncols=2)
+    ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
 
 
 @styled

@@ -48,11 +48,10 @@ class NotebookStatus(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(lines))
 
 
-def _drop_icon_script(app: Any, page: str, template: str, context: dict, doctree: Any) -> None:
-    """The theme's stylesheet has the icons too, and the script would add 1.5 MB to each page."""
-    context["script_files"][:] = [
-        script for script in context["script_files"] if "fontawesome" not in str(script.filename)
-    ]
+def _drop_thebe(app: Any, page: str, template: str, context: dict, doctree: Any) -> None:
+    """Jupyter Book adds this unused script twice, which throws an error on every page."""
+    scripts = context["script_files"]
+    scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}".lower()]
 
 
 def setup(app: Any) -> dict[str, Any]:
@@ -61,6 +60,6 @@ def setup(app: Any) -> dict[str, Any]:
     use_this_interpreter(Path(app.kernel_folder.name))
     app.add_directive("notebook-status", NotebookStatus)
     app.connect("doctree-read", _publish_results)
-    app.connect("html-page-context", _drop_icon_script, priority=900)
+    app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("builder-inited", lambda app: Path(app.outdir, MARKER).touch())
     return {"parallel_read_safe": False}

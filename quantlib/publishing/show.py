@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from quantlib import __version__
 from quantlib.plots import save
@@ -138,6 +139,9 @@ class Chapter:
 
 def _render(figure: Figure, kind: str) -> bytes:
     save(figure, buffer := io.BytesIO(), kind)
+    if kind == "png":  # A palette cuts a page's weight to a third.
+        image = Image.open(buffer).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+        image.save(buffer := io.BytesIO(), kind)
     return buffer.getvalue()
 
 

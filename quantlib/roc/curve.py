@@ -131,7 +131,7 @@ class RocCurve:
 
     @cached_property
     def auc(self) -> float:
-        """Equation 2: the chance that a positive outscores a negative, ties counting half."""
+        """Equation 2, the chance that a positive outscores a negative, ties counting half."""
         scores = self._positives.scores
         beaten = self._negatives.cdf(scores, "left") + self._negatives.cdf(scores, "right")
         weights = np.diff(self._positives.weight_of_first(np.arange(len(scores) + 1)))
@@ -150,7 +150,7 @@ class RocCurve:
 
     @property
     def ks(self) -> float:
-        """The Kolmogorov-Smirnov statistic: the largest gap between F₀ and F₁."""
+        """The Kolmogorov-Smirnov statistic, the largest gap between F₀ and F₁."""
         (fpr, tpr), scores = self.hull.points, self._positives.scores
         below_diagonal = self._positives.cdf(scores) - self._negatives.cdf(scores)
         return float(max((tpr - fpr).max(), below_diagonal.max()))
