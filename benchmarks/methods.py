@@ -36,11 +36,7 @@ def _time_peer(peer: Peer, work: Workload, ours: np.ndarray) -> tuple[float, flo
         total, answers = timed(lambda: [predict(work.pool[bag]) for bag in bags])
         each = total / len(bags)
     gap = max(abs(answer[1] - share[1]) for answer, share in zip(answers, ours, strict=False))
-    if peer.tolerance is None:
-        gap = np.nan
-    elif gap > peer.tolerance:
-        raise AssertionError(f"{peer.library} differs by {gap:.2g}: {peer.fit}")
-    return fitting + N_BAGS * each, single, gap
+    return fitting + N_BAGS * each, single, np.nan if peer.tolerance is None else gap
 
 
 def against_peers(sizes: dict[str, Size] = SIZES | OTHER_SIZES) -> Iterator[dict]:
@@ -51,6 +47,10 @@ def against_peers(sizes: dict[str, Size] = SIZES | OTHER_SIZES) -> Iterator[dict
             seconds, ours = timed(partial(_run_ours, method, work))
             single, _ = timed(partial(fit_ours(method, work).predict, work.pool[work.bags[0]]))
             totals, singles, gaps = np.transpose([_time_peer(peer, work, ours) for peer in peers])
+            for peer, gap in zip(peers, gaps, strict=True):
+                # On the other sizes the minimum can be flat, so the gap is only reported.
+                if label in SIZES and gap > (peer.tolerance or np.inf):
+                    raise AssertionError(f"{peer.library}'s {method} differs by {gap:.2g}.")
             yield {
                 "size": label,
                 "method": method,

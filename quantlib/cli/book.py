@@ -25,9 +25,10 @@ def book(out: Path, results: Path | None, parameters: tuple[tuple[str, str], ...
     from quantlib.publishing.site import build_book
 
     if results is not None:
-        from quantlib.experiment import Evidence
+        from quantlib.experiment import Evidence, find_run
 
         Evidence.load(results)  # Refuse a wrong folder now, not minutes into the build.
+        results = find_run(results).path
     site = build_book(out, dict(parameters), results)
     click.echo(f"Open {(site / 'index.html').as_uri()}")
 
