@@ -3,7 +3,7 @@
 import numpy as np
 
 MAX_PAIRS = 10**11
-BLOCK = 256  # A block of distances this wide and tall stays in the processor's cache.
+BLOCK = 192  # A block of distances this wide and tall stays in the processor's cache.
 ONES, ZEROS = np.ones(BLOCK), np.zeros(BLOCK**2)
 
 
