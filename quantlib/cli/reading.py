@@ -36,8 +36,8 @@ class Sheet:
         self.path = path
         content = _as_utf8(path)
         head = b"".join(islice(io.BytesIO(content), HEAD_LINES)).decode("utf-8-sig")
-        dialect = clevercsv.Detector().detect(head[:20_000], delimiters=[",", ";", "\t", "|"])
-        separator = (dialect and dialect.delimiter) or ","
+        separator = _separator(head[:20_000])
+        csv.field_size_limit(MAX_TEXT_BYTES)  # A cell may hold a whole document.
         reader = csv.reader(
             io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True
         )
@@ -168,6 +168,14 @@ def _as_utf8(path: Path) -> bytes:
     if b"\0" in (content := text.output()):
         raise ValueError(f"{path} has NUL bytes, so it is damaged or not text.")
     return content
+
+
+def _separator(head: str) -> str:
+    """Detect it among the marks in the first line or in most, not those in the odd sentence."""
+    lines = head.strip().splitlines() or [""]
+    marks = [m for m in ",;\t|" if m in lines[0] or np.mean([m in line for line in lines]) > 0.5]
+    dialect = clevercsv.Detector().detect(head, delimiters=marks) if marks else None
+    return (dialect and dialect.delimiter) or ","
 
 
 def _header_row(rows: list[list[str]]) -> int:

@@ -149,3 +149,9 @@ def test_each_column_keeps_its_own_decimal_mark(tmp_path):
     sheet = reading.Sheet(tmp_path / "t.csv")
     columns = [sheet.numbers(name).tolist() for name in "abcd"]
     assert columns == [[1.5, 2.5], [1.234, 0.5], [1234, 987], [12, 7.5]]
+
+
+def test_one_column_of_text_is_not_split_at_its_punctuation(tmp_path):
+    texts = ["slow; dear", "fine, thanks", "quick", "broken | again", "long " * 40_000 + "story"]
+    pd.DataFrame({"text": texts}).to_csv(tmp_path / "t.csv", index=False)
+    assert reading.Sheet(tmp_path / "t.csv").table["text"].tolist() == texts
