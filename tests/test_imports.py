@@ -16,7 +16,7 @@ ALLOWED = dict.fromkeys(CORE, frozenset()) | {
 }
 
 
-@pytest.mark.parametrize("package", ALLOWED)
+@pytest.mark.parametrize("package", sorted(ALLOWED))
 def test_imports_run_one_way(package):
     files = (Path(quantlib.__file__).parent / package).rglob("*.py")
     source = "\n".join(file.read_text(encoding="utf-8") for file in files)
