@@ -25,6 +25,7 @@ from .reading import Sheet
 MAX_CLASSES, MAX_GROUPS = 50, 1000
 SLOW_BYTES = 2 * 10**6
 ALARM_LEVEL = 0.01
+SEPARATION_LEVEL = 0.001
 
 
 def estimate_from_files(
@@ -118,14 +119,12 @@ def _groups(sample: Sheet, by: str) -> dict[str, np.ndarray]:
 
 
 def _warn_of_weak_classes(held_out: np.ndarray, y: pd.Categorical) -> None:
-    weak = [
-        name
-        for k, (name, scores) in enumerate(zip(y.categories, held_out.T, strict=True))
-        if not mannwhitneyu(
-            scores[y.codes == k], scores[y.codes != k], alternative="greater"
-        ).pvalue
-        < 0.001
-    ]
+    weak = []
+    for code, (name, scores) in enumerate(zip(y.categories, held_out.T, strict=True)):
+        own = y.codes == code
+        p_value = mannwhitneyu(scores[own], scores[~own], alternative="greater").pvalue
+        if not p_value < SEPARATION_LEVEL:
+            weak.append(name)
     if weak:
         warn(
             f"The classes {weak} cannot be told apart from the rest by these features, "

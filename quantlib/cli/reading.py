@@ -101,11 +101,15 @@ class Sheet:
         cells = self.table[name]
         if pd.api.types.is_numeric_dtype(cells):
             return cells.astype(float)
-        cells = cells.str.replace(r"^[$€£]\s*|\s*[$€£%]$", "", regex=True).str.replace("−", "-")
-        group = "." if (_evident_mark(cells.head(1000)) or self._decimal) == "," else ","
-        grouped = cells.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{group}\s']\d{{3}})+([.,]\d+)?")
-        cells = cells.mask(grouped, cells[grouped].str.replace(rf"[{group}\s']", "", regex=True))
-        return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+        # Each spelling is parsed once, since a column of categories repeats a few.
+        codes, spellings = pd.factorize(cells, use_na_sentinel=False)
+        words = pd.Series(spellings).str.replace(r"^[$€£]\s*|\s*[$€£%]$", "", regex=True)
+        words = words.str.replace("−", "-")
+        group = "." if (_evident_mark(words.take(codes[:1000])) or self._decimal) == "," else ","
+        grouped = words.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{group}\s']\d{{3}})+([.,]\d+)?")
+        words = words.mask(grouped, words[grouped].str.replace(rf"[{group}\s']", "", regex=True))
+        numbers = pd.to_numeric(words.str.replace(",", "."), errors="coerce").astype(float)
+        return numbers.take(codes).set_axis(cells.index)
 
     def is_numeric(self, name: str) -> bool:
         """Whether a column is meant as numbers, even if a few cells are not."""
