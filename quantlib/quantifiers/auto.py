@@ -67,7 +67,7 @@ class AutoQuantifier(ScoreQuantifier):
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
         likelihoods = self._represent(values)
-        shares = np.full((len(bags.positions), len(self.classes_)), 1 / len(self.classes_))
+        shares = np.full((len(bags.sizes), len(self.classes_)), 1 / len(self.classes_))
         for update in range(1 + UPDATES):
             precisions = [
                 self._precision(likelihoods.T.take(bag, axis=1).T, guess, tilted=update > 0)

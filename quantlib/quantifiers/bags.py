@@ -1,66 +1,116 @@
 """Bags: samples given as row positions in one pool, so that each row's work is done once."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-BATCH_CELLS = 2**17  # A batch of weights this size stays in the processor's cache.
+BATCH_BYTES = 2**20  # A batch this size stays in the processor's cache.
+
+OverCounts = Callable[[Any, np.ndarray], np.ndarray]
 
 
-class Bags(NamedTuple):
-    """Checked bags over a pool of `n_rows` rows."""
+class Bags:
+    """Samples from one pool, each an array of row positions."""
 
-    positions: list[np.ndarray]
-    n_rows: int
+    def __init__(self, positions: list[np.ndarray]) -> None:
+        self.positions = positions
+        self.sizes = np.array([len(bag) for bag in positions])
 
     @classmethod
     def check(cls, bags: Iterable[Any], n_rows: int) -> "Bags":
         """Refuse an empty bag, and anything but positions of the pool's rows."""
+        if isinstance(bags, np.ndarray) and bags.ndim == 2 and not _fault(bags.ravel(), n_rows):
+            return cls(list(bags.astype(np.intp, copy=False)))
         positions = [np.asarray(bag) for bag in bags]
         if not positions:
             raise ValueError("bags is empty: it needs at least one bag.")
         for number, bag in enumerate(positions):
-            if not bag.size:
-                raise ValueError(f"Bag {number} is empty.")
-            if bag.ndim != 1 or bag.dtype.kind not in "iu":
-                raise ValueError(f"Bag {number} must be a flat array of whole row positions.")
-            bag = positions[number] = bag.astype(np.intp, copy=False)
-            # Read as unsigned, a negative position is huge, so one pass checks both ends.
-            if not 0 <= bag[bag.view(np.uintp).argmax()] < n_rows:
-                raise ValueError(f"Bag {number} has a position outside 0 to {n_rows - 1}.")
-        return cls(positions, n_rows)
+            if fault := _fault(bag, n_rows):
+                raise ValueError(f"Bag {number} {fault}.")
+        return cls([bag.astype(np.intp, copy=False) for bag in positions])
 
     def over_distinct(self, scores: np.ndarray) -> tuple[np.ndarray, "Bags"]:
         """Return the pool's distinct scores in rising order, and the bags as positions in them."""
         distinct, level = np.unique(scores, return_inverse=True)
-        return distinct, Bags([level.take(bag) for bag in self.positions], len(distinct))
+        return distinct, Bags([level.take(bag) for bag in self.positions])
 
-    def map(self, function: Callable[[Any, np.ndarray], np.ndarray], rows: Any) -> np.ndarray:
-        """Stack `function(rows, weights)` over batches of bags.
+    def over_sorted(self, scores: np.ndarray) -> tuple[np.ndarray, "Bags"]:
+        """Do the same, for a caller that does not need ties merged."""
+        return self.over_distinct(scores)
 
-        `weights[i, j]` is the share of bag i that row j makes up. Small bags in a large pool
-        are handed only the rows they use, in the pool's order.
+    def map(self, function: OverCounts, rows: Any) -> np.ndarray:
+        """Stack `function(rows, counts)` over batches of bags.
+
+        `counts[i, j]` is how often bag i holds row j, in the rows' own type. Small bags in a
+        large pool are handed only the rows they use, in the pool's order.
         """
-        longest = max(map(len, self.positions))
-        step = max(BATCH_CELLS // self.n_rows, isqrt(BATCH_CELLS // longest), 1)
+        longest, cells = int(self.sizes.max()), BATCH_BYTES // rows.dtype.itemsize
+        step = max(cells // rows.shape[0], isqrt(cells // longest), 1)
         results = []
-        for start in range(0, len(self.positions), step):
+        for start in range(0, len(self.sizes), step):
             batch, used = self.positions[start : start + step], rows
-            if len(batch) * longest < self.n_rows:
+            if len(batch) * longest < rows.shape[0]:
                 kept = np.unique(np.concatenate(batch))
                 batch, used = [kept.searchsorted(bag) for bag in batch], rows[kept]
-            weights = np.empty((len(batch), used.shape[0]))
-            for bag, bag_weights in zip(batch, weights, strict=True):
-                bag_weights[:] = np.bincount(bag, minlength=len(bag_weights))
-            weights *= np.array([[1 / len(bag)] for bag in batch])
-            results.append(function(used, weights))
+            counts = np.empty((len(batch), used.shape[0]), rows.dtype)
+            for bag, bag_counts in zip(batch, counts, strict=True):
+                bag_counts[:] = np.bincount(bag, minlength=len(bag_counts))
+            results.append(function(used, counts))
         return np.concatenate(results)
 
     def mean(self, rows: Any) -> np.ndarray:
         """Average the rows, dense or sparse, within each bag."""
-        return self.map(lambda used, weights: weights @ used, rows)
+        narrow = isinstance(rows, np.ndarray) and rows.shape[1] <= 2
+        totals = self._add_copies(rows) if narrow else self.map(_add_by_counts, rows)
+        return totals / self.sizes[:, None]
+
+    def _add_copies(self, rows: np.ndarray) -> np.ndarray:
+        """Sum each bag's rows by copying them out, which beats counting when they are narrow."""
+        step, totals = BATCH_BYTES // (32 * self.sizes.max()) + 1, []
+        for start in range(0, len(self.sizes), step):
+            batch, sizes = self.positions[start : start + step], self.sizes[start : start + step]
+            copies = rows.take(np.concatenate(batch), axis=0)
+            totals.append(np.add.reduceat(copies, sizes.cumsum() - sizes))
+        return np.concatenate(totals)
+
+
+class WholePool(Bags):
+    """One sample that holds each row once, so there is nothing to count."""
+
+    def __init__(self, n_rows: int) -> None:
+        self.sizes = np.array([n_rows])
+
+    @cached_property
+    def positions(self) -> list[np.ndarray]:  # type: ignore[override]
+        return [np.arange(self.sizes[0])]
+
+    def over_sorted(self, scores: np.ndarray) -> tuple[np.ndarray, Bags]:
+        return np.sort(scores), self
+
+    def map(self, function: OverCounts, rows: Any) -> np.ndarray:
+        return function(rows, np.ones((1, rows.shape[0]), rows.dtype))
+
+    def mean(self, rows: Any) -> np.ndarray:
+        return self.map(_add_by_counts, rows) / rows.shape[0]
+
+
+def _add_by_counts(rows: Any, counts: np.ndarray) -> np.ndarray:
+    return counts @ rows
+
+
+def _fault(bag: np.ndarray, n_rows: int) -> str | None:
+    if not bag.size:
+        return "is empty"
+    if bag.ndim != 1 or bag.dtype.kind not in "iu":
+        return "must be a flat array of whole row positions"
+    # Read as unsigned, a negative position is huge, so one pass checks both ends.
+    unsigned = bag.astype(np.intp, copy=False).view(np.uintp)
+    if unsigned[unsigned.argmax()] >= n_rows:
+        return f"has a position outside 0 to {n_rows - 1}"
+    return None
 
 
 def draw_bags(

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from .bags import Bags
+from .bags import Bags, WholePool
 from .intervals import share_intervals
 from .mixture_check import MixtureCheck, check_columns
 from .moments import Moments
@@ -142,19 +142,21 @@ class Quantifier(BaseEstimator, ABC):
         count_rows(X)
         return self._read(align_columns(X, self._columns))
 
+    def _membership(self) -> np.ndarray:
+        return self._labels == np.arange(len(self.classes_))[:, None]
+
     def _class_means(self, rows: Any) -> np.ndarray:
-        membership = self._labels == np.arange(len(self.classes_))[:, None]
-        return (membership.astype(float) @ rows) / self._counts[:, None]
+        return (self._membership().astype(float) @ rows) / self._counts[:, None]
 
     def _estimate_whole(self, values: np.ndarray) -> np.ndarray:
-        return self._estimate(values, Bags([np.arange(len(values))], len(values)))[0]
+        return self._estimate(values, WholePool(len(values)))[0]
 
     def _estimate(self, values: np.ndarray, bags: Bags) -> np.ndarray:
         if self._alike is None:
             return self._match(values, bags)
         self._warn_if_alike()
         if self._alike.all():
-            return np.tile(self.training_shares_, (len(bags.positions), 1))
+            return np.tile(self.training_shares_, (len(bags.sizes), 1))
         division = self._alike * self.training_shares_
         return self._match(values, bags) @ (division / division.sum(axis=1, keepdims=True))
 

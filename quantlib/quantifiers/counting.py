@@ -141,15 +141,15 @@ class MedianSweep(ScoreQuantifier):
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
         fpr, tpr = self.profiles_
 
-        def sweep(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-            below = np.zeros((len(weights), len(scores) + 1))
-            weights.cumsum(axis=1, out=below[:, 1:])
-            counts = 1 - below.take(scores.searchsorted(self.thresholds_, "right"), axis=1)
-            estimates = np.sort(adjust_count(counts, tpr, fpr))  # Faster than np.median.
+        def sweep(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+            passed = np.cumulative_sum(counts, axis=1, include_initial=True)
+            below = passed.take(scores.searchsorted(self.thresholds_, "right"), axis=1)
+            estimates = adjust_count(1 - below / passed[:, -1:], tpr, fpr)
+            estimates.sort()  # Faster than np.median.
             return (estimates[:, len(tpr) // 2] + estimates[:, (len(tpr) - 1) // 2]) / 2
 
-        distinct, bags = bags.over_distinct(values[:, 0])
-        return two_shares(bags.map(sweep, distinct))
+        in_order, bags = bags.over_sorted(values[:, 0])
+        return two_shares(bags.map(sweep, in_order))
 
     def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def thresholds_passed(scores: np.ndarray) -> np.ndarray:

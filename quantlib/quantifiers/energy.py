@@ -114,17 +114,17 @@ class CvMy(EDy):
         lies_between = (first + second - 2 * first * second).mean(axis=0).reshape(4, -1)
         table = np.vstack([by_training_rank, lies_between, *cdfs]).T
 
-        def mean_distances(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        def mean_distances(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
             under, up_to = rows[:, 6:8], rows[:, 8:]
-            bag_up_to = weights.cumsum(axis=1)
-            bag_up_to *= weights
-            both = bag_up_to @ (under + up_to) - np.square(weights) @ under
-            means = weights @ rows
-            by_bag_rank = 0.5 + (means[:, 6:8] + means[:, 8:]) / 2 - both
+            bag_up_to = counts.cumsum(axis=1)
+            sizes = bag_up_to[:, -1:]
+            both = (bag_up_to * counts) @ (under + up_to) - np.square(counts) @ under
+            means = counts @ rows / sizes
+            by_bag_rank = 0.5 + (means[:, 6:8] + means[:, 8:]) / 2 - both / sizes**2
             return np.hstack([means[:, :2], by_bag_rank, means[:, 2:6]])
 
         by_training, by_bag, between = np.hsplit(bags.map(mean_distances, table), [2, 4])
-        sizes = np.array([[len(bag)] for bag in bags.positions])
+        sizes = bags.sizes[:, None]
         between = self.profiles_ + (sizes * between).reshape(-1, 2, 2)
         return two_shares(energy_share(by_training + sizes * by_bag, between))
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from .bags import Bags
 from .base import Quantifier
+from .bins import Bins
 from .distances import bhattacharyya, topsoe
 from .moments import relative_likelihood
 from .scores import ScoreQuantifier
@@ -15,7 +15,7 @@ from .validation import check_at_least_two
 
 
 class _Histograms(Quantifier):
-    """A histogram of equal-width bins for each column, laid end to end as in equation 6."""
+    """A distribution is represented by a histogram of each column."""
 
     n_bins: int
 
@@ -24,31 +24,11 @@ class _Histograms(Quantifier):
 
     def _learn(self, values: np.ndarray) -> np.ndarray:
         check_at_least_two(self.n_bins, "n_bins")
-        low, high = self._span(values)
-        self._inner_edges = low + np.arange(1, self.n_bins)[:, None] * ((high - low) / self.n_bins)
-        n_classes, first_cell = len(self.classes_), self.n_bins * self._labels
-        counts = [
-            np.bincount(first_cell + x, None, n_classes * self.n_bins) for x in self._bins(values)
-        ]
-        return np.hstack([x.reshape(n_classes, -1) for x in counts]) / self._counts[:, None]
-
-    def _bins(self, values: np.ndarray) -> np.ndarray:
-        """Find each value's bin, with a row per column. Beyond the range is the outer bin."""
-        columns = np.ascontiguousarray(values.T)
-        bins = np.zeros(columns.shape, np.min_scalar_type(len(self._inner_edges)))
-        for edge in self._inner_edges[..., None]:
-            bins += (columns >= edge).view(np.uint8)
-        return bins
+        self._bins = Bins(*self._span(values), self.n_bins)
+        return self._bins.of_groups(values, self._membership())
 
     def _represent(self, values: np.ndarray) -> Any:
-        """Mark each row's bins with ones."""
-        (n_rows, n_columns), n_bins = values.shape, len(self._inner_edges) + 1
-        if n_columns == 1 and n_bins <= 16:  # So few zeros are cheaper kept than skipped.
-            return np.eye(n_bins).take(self._bins(values)[0], axis=0)
-        offsets = n_bins * np.arange(n_columns, dtype=np.int32)
-        cells = (self._bins(values) + offsets[:, None]).T.ravel()
-        starts = np.arange(0, len(cells) + 1, n_columns, dtype=np.int32)
-        return sparse.csr_array((np.ones(len(cells)), cells, starts), (n_rows, n_columns * n_bins))
+        return self._bins.one_hot(values)
 
     def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def evidence(held_out: np.ndarray) -> np.ndarray:
@@ -76,12 +56,14 @@ class _Hellinger(_Histograms):
         return super()._learn(values)
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
-        samples = bags.mean(self._represent(values))
+        samples = self._bins.of_bags(values, bags)
         if self.solver == "cvxpy":
             return solve_with_cvxpy(self.profiles_, samples)
         if self.solver == "grid":
             return solve_on_grid(self.profiles_, samples, self.n_bins)
-        return solve_exact(bhattacharyya, self.profiles_, samples, self.training_shares_)
+        return solve_exact(
+            bhattacharyya, self.profiles_, samples, self.training_shares_, histograms=True
+        )
 
 
 class HDX(_Hellinger):
@@ -166,5 +148,5 @@ class DyS(_Histograms, ScoreQuantifier):
         self.n_bins = n_bins
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
-        samples = bags.mean(self._represent(values))
-        return solve_exact(topsoe, self.profiles_, samples, self.training_shares_)
+        samples = self._bins.of_bags(values, bags)
+        return solve_exact(topsoe, self.profiles_, samples, self.training_shares_, histograms=True)

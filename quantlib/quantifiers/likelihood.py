@@ -18,8 +18,8 @@ class _Likelihood(ScoreQuantifier):
     """A row is represented by its likelihood under each class."""
 
     def _match(self, values: np.ndarray, bags: Bags) -> np.ndarray:
-        def most_likely(likelihoods: np.ndarray, weights: np.ndarray) -> np.ndarray:
-            return solve_exact(log_loss, likelihoods.T, weights, self.training_shares_)
+        def most_likely(likelihoods: np.ndarray, counts: np.ndarray) -> np.ndarray:
+            return solve_exact(log_loss, likelihoods.T, counts, self.training_shares_)
 
         return bags.map(most_likely, self._represent(values))
 

@@ -42,7 +42,7 @@ class Euclidean:
         self._counts = np.bincount(labels)
         # Each block holds rows of one class: its label, its rows, and those as a right factor.
         self._blocks = [
-            (label, rows, self._lift(values[rows]).T.copy())
+            (label, rows, _as_right_factor(self._lift(values[rows])))
             for label in range(len(self._counts))
             for rows in _in_blocks(np.flatnonzero(labels == label))
         ]
@@ -53,7 +53,7 @@ class Euclidean:
         totals = np.zeros((len(self._counts), len(values)))
         for start in range(0, len(values), BLOCK):
             rows = slice(start, start + BLOCK)
-            left = _as_left_factor(self._lift(values[rows]))
+            left = self._lift(values[rows])
             for label, _, right in self._blocks:
                 totals[label, rows] += _distances(left, right) @ ONES[: right.shape[1]]
         return totals.T / self._counts
@@ -61,8 +61,8 @@ class Euclidean:
     def among_training(self, values: np.ndarray) -> np.ndarray:
         """Do the same for the training rows themselves, taking each pair once."""
         totals = np.zeros((len(self._counts), len(values)))
-        for number, (label, rows, lifted) in enumerate(self._blocks):
-            left = _as_left_factor(lifted.T)
+        for number, (label, rows, _) in enumerate(self._blocks):
+            left = self._lift(values[rows])
             for other_label, columns, right in self._blocks[number:]:
                 distances = _distances(left, right)
                 totals[other_label][rows] += distances @ ONES[: len(columns)]
@@ -72,18 +72,20 @@ class Euclidean:
 
     def _lift(self, values: np.ndarray) -> np.ndarray:
         """Append |x|² and 1, so that one product gives |x|² - 2xy + |y|²."""
-        centred = values - self._origin
+        lifted = np.empty((len(values), values.shape[1] + 2))
+        centred = np.subtract(values, self._origin, out=lifted[:, :-2])
         # Shrunk by a rounding error, so that equal rows come out at zero and not at 1e-8.
-        norms = np.vecdot(centred, centred) * (1 - 4e-16 * np.sqrt(values.shape[1] + 2))
-        return np.column_stack([centred, norms, np.ones(len(values))])
+        lifted[:, -2] = np.vecdot(centred, centred) * (1 - 4e-16 * lifted.shape[1] ** 0.5)
+        lifted[:, -1] = 1
+        return lifted
 
 
 def _in_blocks(rows: np.ndarray) -> list[np.ndarray]:
     return np.split(rows, range(BLOCK, len(rows), BLOCK))
 
 
-def _as_left_factor(lifted: np.ndarray) -> np.ndarray:
-    return np.column_stack([-2 * lifted[:, :-2], lifted[:, -1], lifted[:, -2]])
+def _as_right_factor(lifted: np.ndarray) -> np.ndarray:
+    return np.column_stack([-2 * lifted[:, :-2], lifted[:, -1], lifted[:, -2]]).T.copy()
 
 
 def _distances(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import nnls
 
 from .distances import Derivatives, hellinger_distance
+from .line_search import MAX_STEPS, best_on_segment
 
-MAX_STEPS = 100
 GRID = np.linspace(0, 1, 1001)
 
 
@@ -39,12 +39,19 @@ def solve_quadratic(hessian: np.ndarray, gradients: np.ndarray, start: np.ndarra
 
 
 def solve_exact(
-    distance: Derivatives, profiles: np.ndarray, samples: np.ndarray, start: np.ndarray
+    distance: Derivatives,
+    profiles: np.ndarray,
+    samples: np.ndarray,
+    start: np.ndarray,
+    *,
+    histograms: bool = False,
 ) -> np.ndarray:
     """Minimise a convex sum of terms over the simplex, by Newton's method."""
     profiles = np.maximum(profiles, 1e-100, order="C")  # Keeps slopes finite in an empty bin.
     if len(profiles) == 2:
-        return two_shares(_best_on_segment(distance, samples, *profiles, start=start[1]))
+        first, last = profiles[0], profiles[1]
+        guess = _least_squares(samples, first, last) if histograms else None
+        return two_shares(best_on_segment(distance, samples, first, last, start[1], guess))
     shares = np.tile(start, (len(samples), 1))
     moving = np.arange(len(samples))
     for _ in range(MAX_STEPS):
@@ -53,7 +60,7 @@ def solve_exact(
         slope, curvature = distance(sample, mixture)
         hessians = (profiles * curvature[:, None]) @ profiles.T
         target = solve_quadratic(hessians, slope @ profiles.T, current)
-        reach = _best_on_segment(distance, sample, mixture, target @ profiles, start=0.9)[:, None]
+        reach = best_on_segment(distance, sample, mixture, target @ profiles, 0.9)[:, None]
         # So close to the minimum rounding blinds the line search, and Newton's step is exact.
         last_step = np.abs(target - current).max(axis=1) < 1e-7
         reach[last_step] = 1
@@ -64,32 +71,12 @@ def solve_exact(
     return shares
 
 
-def _best_on_segment(
-    distance: Derivatives, samples: np.ndarray, first: np.ndarray, last: np.ndarray, *, start: float
-) -> np.ndarray:
-    """Find how far from `first` to `last` the distance is least, by bracketed Newton steps."""
+def _least_squares(samples: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Guess the share of the last histogram by a weighted fit, which halves Newton's steps."""
     direction = last - first
-    squared = direction * direction
-    rises_at_first = np.vecdot(distance(samples, first)[0], direction) >= 0
-    falls_at_last = np.vecdot(distance(samples, last)[0], direction) <= 0
-    at_an_end = np.where(rises_at_first, np.where(falls_at_last, start, 0.0), 1.0)
-    settled = rises_at_first | falls_at_last
-    # Never quite 1, where rounding could empty a bin of the mixture.
-    low, high = np.zeros(len(samples)), np.full(len(samples), 1 - 1e-15)
-    position = np.full(len(samples), start)
-    for _ in range(MAX_STEPS):
-        slopes, curvatures = distance(samples, first + position[:, None] * direction)
-        step = np.vecdot(slopes, direction) / (np.vecdot(curvatures, squared) + 1e-300)
-        newton = position - step
-        # Newton's method squares the error, so a step this small leaves none that matters.
-        done = settled | (np.abs(step) <= 1e-5 * position * (1 - position))
-        if np.count_nonzero(done) == len(done):
-            break
-        np.copyto(low, position, where=step < 0)
-        np.copyto(high, position, where=step > 0)
-        inside = (low <= newton) & (newton <= high) & (newton > 0)
-        position = np.where(inside, newton, (low + high) / 2)
-    return np.where(settled, at_an_end, np.minimum(np.maximum(newton, low), high))
+    weights = direction / (first + last)
+    guess = (samples - first) @ weights / (direction @ weights + 1e-300)
+    return np.minimum(np.maximum(guess, 0.002), 0.998)
 
 
 def solve_with_cvxpy(profiles: np.ndarray, samples: np.ndarray) -> np.ndarray:
