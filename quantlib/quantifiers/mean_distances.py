@@ -8,26 +8,26 @@ ONES, ZEROS = np.ones(BLOCK), np.zeros(BLOCK**2)
 
 
 class Manhattan:
-    """Mean L1 distances, from sorted columns and their prefix sums."""
+    """Mean L1 distances. Along a column, each is linear between one class's sorted values."""
 
     def __init__(self, values: np.ndarray, labels: np.ndarray) -> None:
         self._origin = values[0]  # Sums lose digits far from zero.
         centred = values - self._origin
-        self._sorted = [
-            np.sort(centred.compress(labels == k, 0).T) for k in range(labels.max() + 1)
-        ]
-        self._sums = [np.cumulative_sum(x, axis=1, include_initial=True) for x in self._sorted]
+        self._knots = [np.sort(centred.compress(labels == k, 0).T) for k in range(labels.max() + 1)]
+        self._heights = [_mean_gaps(knots) for knots in self._knots]
+        self._centres = np.hstack([knots.mean(axis=1, keepdims=True) for knots in self._knots])
 
     def to_classes(self, values: np.ndarray) -> np.ndarray:
         """Return each row's mean distance to the rows of each class."""
-        means = np.zeros((len(self._sorted), len(values)))
+        means, rank = np.zeros((len(self._knots), len(values))), np.empty(len(values), np.intp)
         for column, unsorted in enumerate((values - self._origin).T):
-            order = unsorted.argsort()  # Searching in order is several times faster.
-            x = unsorted.take(order)
-            for mean, members, sums in zip(means, self._sorted, self._sums, strict=True):
-                n, below = members.shape[1], members[column].searchsorted(x)
-                total = x * (2 * below - n) + sums[column, -1] - 2 * sums[column].take(below)
-                np.add.at(mean, order, total / n)
+            order = unsorted.argsort()  # Interpolating in order is several times faster.
+            x, rank[order] = unsorted.take(order), np.arange(len(values))
+            # Beyond a class's values the distance is that to their mean; among them it is more.
+            gaps = np.abs(x - self._centres[column, :, None])
+            for gap, knots, heights in zip(gaps, self._knots, self._heights, strict=True):
+                np.maximum(gap, np.interp(x, knots[column], heights[column]), out=gap)
+            means += gaps.take(rank, axis=1)
         return means.T
 
     among_training = to_classes
@@ -78,6 +78,12 @@ class Euclidean:
         lifted[:, -2] = np.vecdot(centred, centred) * (1 - 4e-16 * lifted.shape[1] ** 0.5)
         lifted[:, -1] = 1
         return lifted
+
+
+def _mean_gaps(rising: np.ndarray) -> np.ndarray:
+    """Return the mean distance from each of a row's sorted values to all of them."""
+    n, sums = rising.shape[1], rising.cumsum(axis=1)
+    return (rising * np.arange(2 - n, n + 1, 2) + sums[:, -1:] - 2 * sums) / n
 
 
 def _in_blocks(rows: np.ndarray) -> list[np.ndarray]:
