@@ -12,11 +12,15 @@ from .peers import PEERS, Peer
 from .workloads import N_BAGS, Size, Workload, fit_ours, make_workload, timed
 
 SIZES = {"small": Size(1_000, 300, 10), "large": Size(20_000, 9_000, 23)}
-OTHER_SIZES = {"tiny": Size(100, 30, 4), "few labels": Size(300, 20_000, 60)}
+OTHER_SIZES = {
+    "tiny": Size(100, 30, 4),
+    "few labels": Size(300, 20_000, 60),
+    "5 classes": Size(5_000, 2_000, 15, classes=5),
+}
 SCALES = {
     "large": SIZES["large"],
     "10 × large": Size(200_000, 90_000, 23),
-    "5 classes": Size(20_000, 9_000, 23, classes=5),
+    "large, 5 classes": Size(20_000, 9_000, 23, classes=5),
 }
 PEER_SECONDS = 1.0
 
@@ -35,14 +39,18 @@ def _time_peer(peer: Peer, work: Workload, ours: np.ndarray) -> tuple[float, flo
     if len(bags) > 1:
         total, answers = timed(lambda: [predict(work.pool[bag]) for bag in bags])
         each = total / len(bags)
-    gap = max(abs(answer[1] - share[1]) for answer, share in zip(answers, ours, strict=False))
+    theirs = np.array([[answer[k] for k in range(ours.shape[1])] for answer in answers])
+    gap = np.abs(theirs - ours[: len(theirs)]).max()
     return fitting + N_BAGS * each, single, np.nan if peer.tolerance is None else gap
 
 
 def against_peers(sizes: dict[str, Size] = SIZES | OTHER_SIZES) -> Iterator[dict]:
     """Time a fit and 50 bags, and a single predict; check that the answers agree."""
     for label, size in sizes.items():
-        for method, peers in PEERS.items():
+        for method, all_peers in PEERS.items():
+            if size.classes > 2 and METHODS[method].two_classes_only:
+                continue
+            peers = [peer for peer in all_peers if size.classes == 2 or not peer.two_classes_only]
             work = make_workload(method, size)
             seconds, ours = timed(partial(_run_ours, method, work))
             single, _ = timed(partial(fit_ours(method, work).predict, work.pool[work.bags[0]]))

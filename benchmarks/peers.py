@@ -23,12 +23,15 @@ class Peer(NamedTuple):
     library: str
     fit: Callable[[np.ndarray, np.ndarray], Predict]
     tolerance: float | None  # None if the peer defines the method differently.
+    two_classes_only: bool = False
 
 
 class Given(ClassifierMixin, BaseEstimator):
     """A classifier whose features are its probabilities."""
 
-    classes_ = np.array([0, 1])
+    def __init__(self, n_classes: int) -> None:
+        self.n_classes = n_classes
+        self.classes_ = np.arange(n_classes)
 
     def fit(self, X: Any, y: Any) -> "Given":
         return self
@@ -40,7 +43,11 @@ class Given(ClassifierMixin, BaseEstimator):
         return X
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return X.argmax(axis=1)
+        return _votes(X)
+
+
+def _votes(scores: np.ndarray) -> np.ndarray:
+    return scores.argmax(axis=1)
 
 
 def _qlib(make: Callable, X: np.ndarray, y: np.ndarray) -> Predict:
@@ -49,7 +56,7 @@ def _qlib(make: Callable, X: np.ndarray, y: np.ndarray) -> Predict:
 
 
 def _quapy(make: Callable, X: np.ndarray, y: np.ndarray, *, read: Callable = np.asarray) -> Predict:
-    model = make(Given(), fit_classifier=False)
+    model = make(Given(X.shape[1]), fit_classifier=False)
     if isinstance(model, quapy.EMQ):
         model.train_prevalence = np.bincount(y) / len(y)
     else:
@@ -67,6 +74,10 @@ def _fitted(make: Callable, X: np.ndarray, y: np.ndarray, **options: Any) -> Pre
     return model.predict
 
 
+def _mlquantify(make: Callable, X: np.ndarray, y: np.ndarray, **options: Any) -> Predict:
+    return _fitted(partial(make, estimator=Given(X.shape[1])), X, y, **options)
+
+
 def qlib(make: Callable, tolerance: float | None) -> Peer:
     return Peer("quantificationlib", partial(_qlib, make), tolerance)
 
@@ -76,8 +87,8 @@ def qp(make: Callable, tolerance: float | None, **options: Any) -> Peer:
 
 
 def mlq(make: Callable, tolerance: float | None, **options: Any) -> Peer:
-    model = partial(make, estimator=Given(), **options)
-    return Peer("mlquantify", partial(_fitted, model, estimator_fitted=True), tolerance)
+    fit = partial(_mlquantify, partial(make, **options), estimator_fitted=True)
+    return Peer("mlquantify", fit, tolerance)
 
 
 def whole(library: str, make: Callable, tolerance: float | None) -> Peer:
@@ -86,15 +97,16 @@ def whole(library: str, make: Callable, tolerance: float | None) -> Peer:
 
 
 PEERS = {
-    "CC": [qlib(cc.CC, 1e-9), qp(quapy.CC, 1e-9, read=Given().predict), mlq(counting.CC, 1e-9)],
+    "CC": [qlib(cc.CC, 1e-9), qp(quapy.CC, 1e-9, read=_votes), mlq(counting.CC, 1e-9)],
     "AC": [
         qlib(ac.AC, 1e-9),
-        qp(partial(quapy.ACC, solver="exact-cc"), 1e-9, read=Given().predict),
+        qp(partial(quapy.ACC, solver="exact-cc"), 1e-9, read=_votes),
         mlq(counting.ACC, 1e-9),
     ],
     "HDy": [
         qlib(df.HDy, 1e-3),
-        qp(partial(quapy.DyS, divergence="HD"), 1e-3),
+        qp(partial(quapy.DyS, divergence="HD"), 1e-3)._replace(two_classes_only=True),
+        qp(quapy.DMy, None),
         mlq(matching.HDy, 1e-3, bins_size=[8], solver="auto"),
     ],
     "HDX": [
@@ -119,7 +131,7 @@ PEERS = {
     "EMQ": [
         qlib(em.EM, 5e-3),
         qp(quapy.EMQ, 5e-3),
-        whole("mlquantify", partial(likelihood.EMQ, Given()), 5e-3),
+        Peer("mlquantify", partial(_mlquantify, likelihood.EMQ), 5e-3),
     ],
     "MedianSweep": [qp(quapy.MS2, 5e-3, read=lambda scores: scores[:, 1]), mlq(counting.MS2, None)],
     "DyS": [
