@@ -1,5 +1,6 @@
 """The default quantifier: a stacked classifier, a tilted mean, and its posterior median."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .posterior import posterior_median
 from .scores import ScoreQuantifier, per_class
 from .stack import Stack
 
-TILT = 0.75  # 1 would minimise the variance if the scores were calibrated exactly.
+DOUBTFUL_ROWS = 0.2  # Platt's one row a class blurs the scores of small, well separated classes.
 UPDATES = 2
 SMALLEST_PROBABILITY = 1e-6
 
@@ -25,8 +26,9 @@ class AutoQuantifier(ScoreQuantifier):
     Parameters
     ----------
     estimator : classifier, "precomputed" or None
-        None is a stack of two logistic regressions, two kernel machines and gradient boosting,
-        for dense or sparse numeric features. For the rest, see :class:`ScoreQuantifier`.
+        None is a stack of two logistic regressions, three kernel machines and gradient
+        boosting, for dense or sparse numeric features. For the rest, see
+        :class:`ScoreQuantifier`.
     cv : int, splitter or None
         None is ten folds, or five above 1,200 rows.
     random_state : int or None
@@ -52,11 +54,13 @@ class AutoQuantifier(ScoreQuantifier):
             return super()._fit_classifier(X)
         self.estimator_ = Stack()
         rng = np.random.default_rng(self.random_state)
-        return self.estimator_.fit_held_out(X, self._labels, self._folds(X), rng)
+        return self.estimator_.fit_held_out(X, self._labels, partial(self._folds, X), rng)
 
     def _learn(self, values: np.ndarray) -> np.ndarray:
         equal = np.full(len(self.classes_), 1 / len(self.classes_))
-        self._calibration = Calibration.fit(_log(values)[None], self._labels, equal)
+        self._calibration = Calibration.fit(
+            _log(values)[None], self._labels, equal, doubtful_rows=DOUBTFUL_ROWS
+        )
         self._training_likelihoods = self._represent(values)
         return self._class_means(self._training_likelihoods)
 
@@ -79,7 +83,7 @@ class AutoQuantifier(ScoreQuantifier):
     def _precision(self, likelihoods: np.ndarray, guess: np.ndarray, *, tilted: bool) -> np.ndarray:
         """Return Q such that shares p give one sample's mean a likelihood of exp(-p·Q·p / 2)."""
         weights = noise_weights(guess, self._counts, len(likelihoods))
-        tilt = weights**TILT if tilted else np.ones_like(weights)
+        tilt = weights if tilted else np.ones_like(weights)
         moments = Moments.of(_posteriors(self._training_likelihoods, tilt), self._labels)
         observed = contrasts(_posteriors(likelihoods, tilt).mean(axis=0))
         covariance = np.tensordot(weights, moments.covariances, 1)
@@ -87,7 +91,7 @@ class AutoQuantifier(ScoreQuantifier):
         return gaps @ np.linalg.pinv(covariance, hermitian=True) @ gaps.T
 
     def _witness(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        tilt = noise_weights(shares, self._counts, len(values)) ** TILT
+        tilt = noise_weights(shares, self._counts, len(values))
         sample = self._represent(values)
         return _posteriors(self._training_likelihoods, tilt), _posteriors(sample, tilt)
 

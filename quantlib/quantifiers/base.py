@@ -13,7 +13,6 @@ from sklearn.exceptions import NotFittedError
 from .bags import Bags, WholePool
 from .intervals import share_intervals
 from .mixture_check import MixtureCheck, check_columns
-from .moments import Moments
 from .validation import align_columns, count_rows, encode_labels, finite_matrix
 
 
@@ -81,8 +80,7 @@ class Quantifier(BaseEstimator, ABC):
         values = self._read_sample(X)
         shares = self._estimate_whole(values)
         training, sample = self._witness(values, shares)
-        moments = Moments.of(training, self._labels)
-        intervals = share_intervals(moments, sample, shares, level)
+        intervals = share_intervals(training, self._labels, sample, shares, level)
         if self._alike is not None:
             intervals[self._alike.sum(axis=1) > 1] = 0, 1
         low, high = intervals.T

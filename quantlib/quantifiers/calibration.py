@@ -22,18 +22,25 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fit(
-        cls, logits: np.ndarray, labels: np.ndarray, prior: np.ndarray, shrinkage: float = 1e-3
+        cls,
+        logits: np.ndarray,
+        labels: np.ndarray,
+        prior: np.ndarray,
+        *,
+        shrinkage: float = 1e-3,
+        doubtful_rows: float = 1,
     ) -> "Calibration":
         """Fit held-out logits of shape (classifiers, rows, classes), as if classes had `prior`.
 
         `shrinkage` pulls the weights towards a plain average of the classifiers.
+        `doubtful_rows` of each class are supposed to bear the wrong label; Platt supposes one.
         """
         n_classifiers, n_rows, n_classes = logits.shape
         counts = np.bincount(labels)
         # Classes first, since NumPy reduces across long rows far faster than along short ones.
         by_class = np.ascontiguousarray(logits.transpose(0, 2, 1))
-        # Platt's softened targets keep the weights finite when the classes are separable.
-        doubt = (1 / (counts + 2))[labels]
+        # Softened targets keep the weights finite when the classes are separable.
+        doubt = (doubtful_rows / (counts + 2 * doubtful_rows))[labels]
         targets = np.where(
             labels == np.arange(n_classes)[:, None], 1 - doubt, doubt / (n_classes - 1)
         )

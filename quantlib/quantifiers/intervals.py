@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.special import stdtr
 
-from .moments import Moments, contrasts, noise_weights
+from .moments import UNSEEN_ROWS, Moments, contrasts, noise_weights
 
 
 def share_intervals(
-    moments: Moments, evidence: np.ndarray, shares: np.ndarray, level: float
+    training: np.ndarray, labels: np.ndarray, evidence: np.ndarray, shares: np.ndarray, level: float
 ) -> np.ndarray:
-    """Bound each class's share, given the sample's evidence and an estimate of the shares."""
-    n_classes = len(shares)
+    """Bound each share, given the training rows' evidence, the sample's, and an estimate."""
+    moments, n_classes = Moments.of(training, labels), len(shares)
     centre = moments.means.mean(axis=0)
     scale = np.sqrt(np.trace(moments.covariances.mean(axis=0))) or 1.0
     design = np.column_stack([np.ones(n_classes), (moments.means - centre) / scale])
@@ -19,6 +19,7 @@ def share_intervals(
     readings = np.append(1, (contrasts(evidence).mean(axis=0) - centre) / scale) @ unmixing
     slopes = unmixing[1:] / scale
     variances = np.einsum("ak,jab,bk->kj", slopes, moments.covariances, slopes)
+    cubes = _third_moments((contrasts(training) - moments.means[labels]) @ slopes, labels)
     intervals = np.tile([0.0, 1.0], (n_classes, 1))
     for k in np.flatnonzero(np.isclose(np.diag(design @ unmixing), 1)):
         candidates = _candidates(readings[k])
@@ -28,11 +29,32 @@ def share_intervals(
         terms = noise_weights(mixtures, moments.counts, len(evidence)) * variances[k]
         variance = terms.sum(axis=1)
         freedom = variance**2 / (terms**2 / (moments.counts - 1)).sum(axis=1)  # Satterthwaite.
+        skew = mixtures**3 @ (cubes[k] / moments.counts**2)
+        variance *= _allow_for_skew(skew * (readings[k] - candidates) / variance**2)
         p_values = _p_values(readings[k], candidates, variance, freedom)
         for end, inwards in enumerate([slice(None), slice(None, None, -1)]):
             rising = np.maximum.accumulate(p_values[inwards])
             intervals[k, end] = np.interp(1 - level, rising, candidates[inwards])
     return intervals
+
+
+def _third_moments(residuals: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return the third moment of each reading (a row) within each class (a column)."""
+    counts = np.bincount(labels)
+    seen = np.array([np.bincount(labels, column * column * column) for column in residuals.T])
+    # A row that looks like another class takes 1 from its own reading, and adds 1 to another.
+    unseen = np.where(np.eye(len(counts)), -1, 1 / (len(counts) - 1))
+    return (seen + UNSEEN_ROWS * unseen) / counts
+
+
+def _allow_for_skew(growth: np.ndarray) -> np.ndarray:
+    """Scale the variance towards what it would be if the candidate were true.
+
+    A small class that happens to lack its long tail has both a wrong mean and too small a
+    variance. `growth` is the relative change in the variance that goes with the candidate's
+    error in the mean. Two thirds of it enter a likelihood ratio, as in empirical likelihood.
+    """
+    return np.exp(np.clip(2 / 3 * growth, -1, 1))  # A first-order term, so not trusted far.
 
 
 def _candidates(reading: float) -> np.ndarray:

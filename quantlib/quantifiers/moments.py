@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+# This much of each class is supposed to look like another class, so that a classifier with
+# no mistake in training is not taken for one that can make none.
+UNSEEN_ROWS = 0.5
+
 
 def relative_likelihood(likelihoods: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Divide each row's class likelihoods by that of the mixture, kept off the corners."""
@@ -36,9 +40,7 @@ class Moments(NamedTuple):
         means = np.array([group.mean(axis=1) for group in groups])
         centred = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
         scatter = np.array([group @ group.T for group in centred])
-        # Half a row of each class is supposed to look like another class, so that a
-        # classifier with no mistake in training is not taken for one that can make none.
         gaps = means - means[:, None]
-        unseen = 0.5 * gaps.mT @ gaps / (len(counts) - 1)
+        unseen = UNSEEN_ROWS * gaps.mT @ gaps / (len(counts) - 1)
         sizes = counts[:, None, None]
         return cls(means, scatter / (sizes - 1) + unseen / sizes, counts)

@@ -99,7 +99,7 @@ class ScoreQuantifier(Quantifier):
         method = "predict_proba" if has_probabilities else "decision_function"
         if not hasattr(classifier, method):
             raise ValueError(f"{classifier} has neither predict_proba nor decision_function.")
-        folds = self._folds(X)
+        folds = self._folds(X, self.random_state)
         self.estimator_ = clone(classifier).fit(X, y)
         held_out = cross_val_predict(
             _with_coded_class_weights(classifier, self.classes_), X, y, cv=folds, method=method
@@ -128,12 +128,12 @@ class ScoreQuantifier(Quantifier):
     def _cv(self) -> Any:
         return self.cv
 
-    def _folds(self, X: Any) -> list[tuple[np.ndarray, np.ndarray]]:
+    def _folds(self, X: Any, seed: Any) -> list[tuple[np.ndarray, np.ndarray]]:
         splitter = self._cv()
         if not hasattr(splitter, "split"):
             check_at_least_two(splitter, "cv")
             n_folds = min(splitter, self._counts.min())
-            splitter = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
+            splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
         return list(splitter.split(X, self._labels))
 
     def _squash(self, margins: np.ndarray) -> np.ndarray:

@@ -113,6 +113,15 @@ def test_intervals_cover(name, n_classes):
     assert np.mean(covered) == pytest.approx(0.8, abs=0.09)  # Three standard errors.
 
 
+def test_a_rare_class_is_not_underestimated_with_confidence():
+    rng, too_low = np.random.default_rng(0), []
+    for _ in range(1000):
+        quantifier = make("AutoQuantifier").fit(*draw_scores(rng, [270, 30], separation=1))
+        sample, _ = draw_scores(rng, [600, 1400], separation=1)
+        too_low.append(quantifier.predict_interval(sample)[1, 1] < 0.7)
+    assert np.mean(too_low) == pytest.approx(0.025, abs=0.02)  # Four standard errors.
+
+
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_mixture_check_tells_new_shares_from_new_classes(n_classes):
     rng, alarms = np.random.default_rng(0), {1.5: [], 0.7: []}

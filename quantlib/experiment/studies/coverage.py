@@ -38,9 +38,11 @@ CHANGES: list[dict[str, Any]] = [
     {"classes": 3, "rarest": 0.33},
     *({"drift": drift, "trials": 200} for drift in (0.25, 0.5, 1.0)),
     *({"drift": drift, "trials": 200, "training": 2000} for drift in (0.25, 0.5, 1.0)),
-    {"classifier": "stack", "trials": 600},
-    {"classifier": "stack", "trials": 600, "training": 100, "sample": 200},
-    {"classifier": "stack", "trials": 600, "rarest": 0.1},
+    {"classifier": "stack"},
+    {"classifier": "stack", "training": 100, "sample": 200},
+    {"classifier": "stack", "rarest": 0.1},
+    {"classifier": "stack", "separation": 3.0},
+    {"classifier": "stack", "classes": 3, "rarest": 0.33},
 ]
 SCENARIOS = [USUAL | changes for changes in CHANGES]
 
