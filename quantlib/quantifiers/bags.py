@@ -48,7 +48,9 @@ class Bags:
         large pool are handed only the rows they use, in the pool's order.
         """
         longest, cells = int(self.sizes.max()), BATCH_BYTES // rows.dtype.itemsize
-        step = max(cells // rows.shape[0], isqrt(cells // longest), 1)
+        # A sparse product has a cost per entry that only many bags at once can share.
+        fewest = 1 if isinstance(rows, np.ndarray) else 16
+        step = max(cells // rows.shape[0], isqrt(cells // longest), fewest)
         results = []
         for start in range(0, len(self.sizes), step):
             batch, used = self.positions[start : start + step], rows
@@ -69,6 +71,7 @@ class Bags:
 
     def _add_copies(self, rows: np.ndarray) -> np.ndarray:
         """Sum each bag's rows by copying them out, which beats counting when they are narrow."""
+        rows = np.ascontiguousarray(rows)  # Or each `take` would make it so again.
         step, totals = BATCH_BYTES // (32 * self.sizes.max()) + 1, []
         for start in range(0, len(self.sizes), step):
             batch, sizes = self.positions[start : start + step], self.sizes[start : start + step]
