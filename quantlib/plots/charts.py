@@ -35,9 +35,8 @@ def scatter(ax: Axes, x: Any, columns: Any, *, key: bool = True, **labels: Any) 
     ]
     ax.set(**labels)
     for axis in (ax.xaxis, ax.yaxis):
-        if (
-            axis.get_scale() == "log"
-        ):  # The usual labels are mathematics, which the style turns off.
+        # The usual logarithmic labels are mathematics, which the style turns off.
+        if axis.get_scale() == "log":
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter("")
     if key:

@@ -19,7 +19,8 @@ def share_intervals(
     readings = np.append(1, (contrasts(evidence).mean(axis=0) - centre) / scale) @ unmixing
     slopes = unmixing[1:] / scale
     variances = np.einsum("ak,jab,bk->kj", slopes, moments.covariances, slopes)
-    cubes = _third_moments((contrasts(training) - moments.means[labels]) @ slopes, labels)
+    residuals = (contrasts(training) - moments.means[labels]) @ slopes
+    cubes = _third_moments(residuals, labels, moments.counts)
     intervals = np.tile([0.0, 1.0], (n_classes, 1))
     for k in np.flatnonzero(np.isclose(np.diag(design @ unmixing), 1)):
         candidates = _candidates(readings[k])
@@ -38,9 +39,8 @@ def share_intervals(
     return intervals
 
 
-def _third_moments(residuals: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _third_moments(residuals: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Return the third moment of each reading (a row) within each class (a column)."""
-    counts = np.bincount(labels)
     seen = np.array([np.bincount(labels, column * column * column) for column in residuals.T])
     # A row that looks like another class takes 1 from its own reading, and adds 1 to another.
     unseen = np.where(np.eye(len(counts)), -1, 1 / (len(counts) - 1))
